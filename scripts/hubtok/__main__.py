@@ -1,0 +1,5 @@
+"""`python -m hubtok`."""
+
+from hubtok.cli import main
+
+main()

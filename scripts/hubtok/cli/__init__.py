@@ -1,0 +1,46 @@
+"""The `hubtok` command. Each module here parses one command's arguments and prints its result."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from hubtok.cli import audit, diff, new, push, render, schema, show, validate
+from hubtok.cli.output import complain, say
+from hubtok.errors import HubtokError, UsageError
+from hubtok.version import __version__
+
+app = typer.Typer(name="hubtok", no_args_is_help=True, pretty_exceptions_enable=False)
+for module in (new, render, validate, show, diff, push, audit, schema):
+    app.command(module.__name__.rpartition(".")[2])(module.command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"hubtok {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Render, check and publish exact, fast Hugging Face tokenizers from a short spec."""
+
+
+def main() -> None:
+    """Run the CLI. This is the one place where errors become messages and exit codes."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="hubtok")
+    except HubtokError as error:
+        complain(str(error))
+        sys.exit(error.exit_code)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(UsageError.exit_code)

@@ -1,0 +1,1 @@
+"""One module a command: a plain function that returns data and prints nothing."""

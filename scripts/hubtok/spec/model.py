@@ -1,0 +1,209 @@
+"""The keys of `hubtok.toml`, format 1. The JSON Schema is generated from these classes."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from hubtok.spec.limits import MAX_IDS
+
+SPEC_FORMAT = 1
+ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
+
+Id = Annotated[int, Field(ge=0, lt=MAX_IDS)]
+Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
+Family = Literal["bytes", "alphabet", "greedy", "kmer", "bpe"]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, use_attribute_docstrings=True)
+
+
+class Token(Table):
+    """A token that is matched in text before anything else is done to it."""
+
+    id: Id
+    """The token's id."""
+    lstrip: bool = False
+    """Swallow the whitespace before the token."""
+    rstrip: bool = False
+    """Swallow the whitespace after the token."""
+
+
+def _as_token(value: Any) -> Any:
+    return value if isinstance(value, dict | Token) else {"id": value}
+
+
+TokenOrId = Annotated[Token, BeforeValidator(_as_token, json_schema_input_type=Id | Token)]
+
+
+class Vocab(Table):
+    """How text is cut into ordinary tokens, and their ids."""
+
+    family: Annotated[Family, Lower]
+    """The algorithm."""
+    file: str | None = None
+    """The vocabulary file, in the bundle's folder (alphabet, greedy, bpe)."""
+    first_id: Id = 0
+    """The id of the first ordinary token (bytes, kmer, and alphabet with symbols)."""
+    spelling: Annotated[Literal["hex", "decimal", "char"], Lower] = "hex"
+    """How a byte's token is spelled: <0x41>, 65 or A (bytes)."""
+    symbols: str | list[str] | None = None
+    """The letters, in the order of their ids (alphabet, kmer)."""
+    k: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """Letters in a k-mer (kmer)."""
+    singles: str | list[str] | None = None
+    """One-letter tokens, numbered after the k-mers (kmer)."""
+    leftover: Annotated[Literal["singles", "unknown"], Lower] | None = None
+    """What becomes of letters that make no k-mer; by default "singles" if there are singles, else "unknown" (kmer)."""
+    pattern: str | None = None
+    """The regex that cuts text into pieces before merging (bpe)."""
+    size: Annotated[int, Field(ge=1, le=MAX_IDS)] | None = None
+    """The number of ids. Those that no token has get placeholders."""
+    placeholder: str = "<unused{id}>"
+    """The spelling of a placeholder: a pattern with {id} or {char}."""
+    export: str | None = None
+    """Also write {token: id} under this name, on render and on save_pretrained."""
+
+
+class Config(Table):
+    """Keys of tokenizer_config.json."""
+
+    bos_token: str | None = None
+    """The special token that begins a sequence."""
+    eos_token: str | None = None
+    """The special token that ends a sequence."""
+    unk_token: str | None = None
+    """The special token for text outside the vocabulary."""
+    sep_token: str | None = None
+    """The special token between the texts of a pair."""
+    pad_token: str | None = None
+    """The special token that pads."""
+    cls_token: str | None = None
+    """The special token for classification."""
+    mask_token: str | None = None
+    """The special token that masks."""
+    model_max_length: Annotated[int, Field(ge=1)] | None = None
+    """The length that truncation=True cuts to."""
+    padding_side: Annotated[Literal["right", "left"], Lower] = "right"
+    """The side that is padded."""
+    truncation_side: Annotated[Literal["right", "left"], Lower] = "right"
+    """The side that is cut."""
+    split_special_tokens: bool = False
+    """Treat a special token's spelling in text as ordinary text."""
+    clean_up_tokenization_spaces: bool = False
+    """Remove the spaces before punctuation when decoding."""
+    model_input_names: list[Literal["input_ids", "token_type_ids", "attention_mask"]] = ["input_ids", "attention_mask"]
+    """The fields that a call returns."""
+    chat_template: str | None = None
+    """The chat template, if it is not in chat_template.jinja beside the spec."""
+    processor_class: str | None = None
+    """The processor that the model's repo uses."""
+    auto_map: dict[str, str] = {}
+    """Entries of auto_map other than AutoTokenizer, such as AutoProcessor."""
+
+    def roles(self) -> dict[str, str]:
+        return {role: token for role in ROLES if (token := getattr(self, role)) is not None}
+
+
+class Encode(Table):
+    """What happens to text before and after it is cut into tokens."""
+
+    single: str = "$A"
+    """The tokens around one text, in the notation of TemplateProcessing."""
+    pair: str = "$A $B"
+    """The tokens around a pair. Type ids are 0 unless written, as in $B:1."""
+    unicode: Annotated[Literal["NFC", "NFKC"], Upper] | None = None
+    """Unicode normalization; applied first."""
+    case: Annotated[Literal["keep", "upper", "lower"], Lower] = "keep"
+    """Case mapping, a character at a time; applied second."""
+    replace: dict[str, str] = {}
+    """Characters and their replacements; applied third, all at once."""
+    whitespace: Annotated[Literal["keep", "drop"], Lower] = "keep"
+    """Whether the characters of str.isspace are dropped; applied last."""
+    fuse_unknown: bool = False
+    """Give a run of unknown characters one token (alphabet)."""
+    surrogates: Annotated[Literal["error", "replace", "ignore"], Lower] = "error"
+    """What a lone surrogate does, as in str.encode."""
+
+
+class Decode(Table):
+    """How ids become text."""
+
+    errors: Annotated[Literal["replace", "ignore"], Lower] = "replace"
+    """What invalid UTF-8 becomes, as in bytes.decode."""
+    separator: str = ""
+    """The text between two tokens (alphabet, kmer)."""
+    skip_special_tokens: bool = False
+    """The default of that argument."""
+    clamp: Annotated[list[Id], Field(min_length=2, max_length=2)] | None = None
+    """[low, high]: ids of the base vocabulary are clipped to this range first."""
+
+
+class Hub(Table):
+    """Where the bundle is published, and what its card says."""
+
+    repo_id: str | None = None
+    """The repo that `hubtok push` publishes to, as org/name."""
+    card: bool = True
+    """Whether to render README.md."""
+    description: str | None = None
+    """What the tokenizer is for."""
+    license: str | None = None
+    """The Hub's id of the licence, such as apache-2.0."""
+    license_name: str | None = None
+    """The name of the licence, with license = "other"."""
+    license_link: str | None = None
+    """The address of the licence, with license = "other"."""
+    tags: list[str] = []
+    """Tags of the card."""
+    model_credit: str | None = None
+    """Who made the model."""
+    vocab_credit: str | None = None
+    """Who made the vocabulary, and under which licence."""
+    differences: list[str] = []
+    """How the bundle differs from the tokenizer that it replaces."""
+
+
+class Example(Table):
+    """A text and the ids that calling the tokenizer on it must give."""
+
+    text: str
+    """The text."""
+    ids: list[Id]
+    """Its ids, special tokens included."""
+
+
+class Spec(Table):
+    """A hubtok spec."""
+
+    format: Literal[1]
+    """The version of this format."""
+    class_name: str
+    """The generated class. It contains "Tokenizer", and does not end in "Fast"."""
+    module: str | None = None
+    """The generated module, without .py; by default from class_name."""
+    extras: str | None = None
+    """A Python file with one mixin class, which is inlined into the module."""
+    vocab: Vocab
+    special_tokens: dict[str, TokenOrId] = {}
+    """Spelling = id. These disappear under skip_special_tokens."""
+    added_tokens: dict[str, TokenOrId] = {}
+    """Spelling = id. These match in text too, but survive skip_special_tokens."""
+    config: Config = Config()
+    encode: Encode = Encode()
+    decode: Decode = Decode()
+    hub: Hub = Hub()
+    examples: list[Example] = []
+    """Checked by `hubtok validate`, and shown on the card."""
+
+    @property
+    def module_name(self) -> str:
+        stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])", "_", self.class_name.replace("Tokenizer", ""))
+        return self.module or f"tokenization_{stem.lower().strip('_') or 'custom'}"
+
+    @property
+    def tokens(self) -> dict[str, Token]:
+        """Special and added tokens, in the order of their ids."""
+        return dict(sorted({**self.special_tokens, **self.added_tokens}.items(), key=lambda item: item[1].id))
