@@ -1,0 +1,318 @@
+"""The Hub, through huggingface_hub, with a timeout on every request, bounded retries, and errors that exit 3."""
+
+import hashlib
+import json
+import os
+import re
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from time import sleep
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from huggingface_hub import HfApi, constants, get_session, get_token
+from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, OIDCError
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, httpx, parse_ratelimit_headers
+
+from hubtok.errors import ServiceError, UsageError
+from hubtok.lock import is_inside
+from hubtok.version import __version__
+
+T = TypeVar("T")
+
+TIMEOUT_VARIABLE = "HUBTOK_HUB_TIMEOUT"
+DEFAULT_TIMEOUT = 60.0
+ATTEMPTS = 6
+MAX_WAIT = 60.0
+MAX_FILE_BYTES = 256 * 2**20
+
+_session_lock = threading.RLock()
+
+
+class HubError(ServiceError):
+    """The Hub did not do what was asked. `status` is its answer, or None if it gave none."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class RepoMissing(HubError):
+    """The repo does not exist, or the token may not see it."""
+
+
+class RevisionMissing(HubError):
+    """The repo has no such branch, tag or commit."""
+
+
+class Transient(HubError):
+    """A failure that may pass. `pending` says that the Hub may still be working on the request."""
+
+    def __init__(self, message: str, status: int | None = None, wait: float | None = None, pending: bool = False):
+        super().__init__(message, status)
+        self.wait, self.pending = wait, pending
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """What the Hub lists of a file. A mirror may list nothing but the name."""
+
+    size: int | None
+    blob_id: str | None
+    lfs_sha256: str | None
+
+    def holds(self, data: bytes) -> bool | None:
+        """Whether the file is exactly `data`; None if the listing has no hash."""
+        if self.lfs_sha256:
+            return hashlib.sha256(data).hexdigest() == self.lfs_sha256
+        if self.blob_id:
+            algorithm = "sha256" if len(self.blob_id) == 64 else "sha1"
+            return hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest() == self.blob_id
+        return None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A repo's listing at one commit."""
+
+    repo_id: str
+    commit: str
+    private: bool
+    files: dict[str, RemoteFile]
+
+
+def is_repo_id(text: str) -> bool:
+    """Whether the Hub accepts `text` as org/name."""
+    part = r"\w(?:[\w.-]{0,94}\w)?"
+    return bool(re.fullmatch(f"{part}/{part}", text, re.ASCII)) and not re.search(r"--|\.\.|\.git$", text)
+
+
+class Hub:
+    """A connection to HF_ENDPOINT with one token, or with none."""
+
+    def __init__(self, token: str | None, progress: Callable[[str], None] | None = None) -> None:
+        self.endpoint = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+        self.api = HfApi(self.endpoint, token or False, library_name="hubtok", library_version=__version__)
+        self.anonymous = not token
+        self.progress = progress or (lambda text: None)
+        self._token = token
+        self._timeout = _timeout()
+
+    @classmethod
+    def connect(cls, progress: Callable[[str], None] | None = None, *, publisher_of: str | None = None) -> "Hub":
+        """Use the token in huggingface_hub's usual places, or one that Trusted Publishers gives for a repo."""
+        resource = publisher_of or os.environ.get("HF_OIDC_RESOURCE")
+        try:
+            with _variable("HF_OIDC_RESOURCE", publisher_of):
+                token = cls(None, progress).call("get a token", get_token)
+        except HubError as error:
+            if resource and error.status in (400, 401, 403, 404):
+                fix = "The repo must exist, and its settings must name this workflow as a trusted publisher."
+                raise HubError(f"Trusted Publishers gave no token for {resource}. {error} {fix}") from None
+            raise
+        if token and not re.fullmatch(r"[!-~]+", token):
+            raise HubError("The access token is wrong: it holds a space or a character outside ASCII. Copy it again.")
+        return cls(token, progress)
+
+    def once(self, what: str, request: Callable[[], T]) -> T:
+        """Make `request` one time. `what` completes "Could not ...". Raises only HubError."""
+        try:
+            with _guarded_session(self._timeout), warnings.catch_warnings(action="ignore"):
+                return request()
+        except (RuntimeError, ValueError, LookupError, TypeError, AttributeError, *_CLIENT_ERRORS) as error:
+            raise self._explain(what, error) from None
+
+    def call(self, what: str, request: Callable[[], T]) -> T:
+        """Make `request`, which must be safe to repeat, until it succeeds or the attempts run out."""
+        attempt = 0
+        while True:
+            try:
+                return self.once(what, request)
+            except Transient as error:
+                attempt += 1
+                self.wait(attempt, error)
+
+    def wait(self, attempt: int, error: Transient) -> None:
+        """Pause after failed attempt number `attempt`, or give up if that was the last."""
+        if attempt >= ATTEMPTS:
+            raise HubError(f"{error} Gave up after {ATTEMPTS} attempts; try again later.", error.status) from None
+        seconds = min(MAX_WAIT, 2.0 ** (attempt - 1) if error.wait is None else error.wait)
+        self.progress(f"{error} Trying again in {seconds:.0f} s.")
+        sleep(seconds)
+
+    def snapshot(self, repo_id: str, revision: str | None = None) -> Snapshot:
+        """List a repo at a branch, tag or commit. Raises RepoMissing or RevisionMissing."""
+
+        def request() -> Snapshot:
+            info = self.api.model_info(repo_id, revision=revision, files_metadata=True)
+            if not re.fullmatch(r"[0-9a-f]{40,64}", info.sha or "") or info.siblings is None:
+                raise Transient("the reply does not list a commit and its files")
+            files = {
+                file.rfilename: RemoteFile(file.size, file.blob_id, file.lfs.sha256 if file.lfs else None)
+                for file in info.siblings
+            }
+            return Snapshot(repo_id, str(info.sha), bool(info.private), files)
+
+        return self.call(f"read {repo_id}@{revision}" if revision else f"read {repo_id}", request)
+
+    def read(self, snapshot: Snapshot, name: str) -> bytes:
+        """A file of the snapshot, checked against its listed hash. Nothing is cached on disk."""
+        url = f"{self.endpoint}/{snapshot.repo_id}/resolve/{snapshot.commit}/{quote(name)}"
+        listed = snapshot.files[name]
+        too_large = HubError(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MB for a tokenizer's file")
+
+        def request() -> bytes:
+            if (listed.size or 0) > MAX_FILE_BYTES:
+                raise too_large
+            data = bytearray()
+            headers = build_hf_headers(token=self._token or False, library_name="hubtok", library_version=__version__)
+            with get_session().stream("GET", url, headers=headers, follow_redirects=True) as response:
+                if response.is_error:
+                    response.read()
+                    hf_raise_for_status(response)
+                for chunk in response.iter_bytes():
+                    data += chunk
+                    if len(data) > MAX_FILE_BYTES:
+                        raise too_large
+            if listed.holds(content := bytes(data)) is False:
+                raise Transient("what came does not match the listed hash")
+            return content
+
+        return self.call(f"download {name} from {snapshot.repo_id}", request)
+
+    def download(self, snapshot: Snapshot, names: Iterable[str], folder: Path) -> None:
+        """Write files of the snapshot under `folder`."""
+        for name in names:
+            if not is_inside(name):
+                raise HubError(f"{snapshot.repo_id}: the file name {name!r} leads outside the folder. Rename the file.")
+            data = self.read(snapshot, name)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+
+    def _explain(self, what: str, error: BaseException) -> HubError:
+        if isinstance(error, RuntimeError) and error.__cause__:  # how a failed LFS upload arrives
+            error = error.__cause__
+        if isinstance(error, httpx.TransportError):
+            error = _from_transport(error, self._timeout)
+        if isinstance(error, json.JSONDecodeError | httpx.DecodingError):
+            error = Transient("the reply was not the Hub's; a proxy or gateway may have answered")
+        if isinstance(error, Transient):
+            return Transient(self._sentence(what, str(error)), error.status, error.wait, error.pending)
+        if isinstance(error, HfHubHTTPError):
+            return self._refusal(what, error.response)
+        if isinstance(error, OfflineModeIsEnabled):
+            return HubError(self._sentence(what, "HF_HUB_OFFLINE is set. Unset it"))
+        if isinstance(error, OIDCError):
+            fix = "On GitHub give the job `permissions: id-token: write`; elsewhere set HF_OIDC_ID_TOKEN"
+            return HubError(self._sentence(what, f"Trusted Publishers needs the CI job's identity. {fix}"))
+        return HubError(self._sentence(what, str(error) if isinstance(error, HubError | ValueError) else repr(error)))
+
+    def _refusal(self, what: str, response: Any) -> HubError:
+        status, code = response.status_code, response.headers.get("X-Error-Code")
+        kind, reason = HubError, _answer(response)
+        if code == "RevisionNotFound":
+            kind, reason = RevisionMissing, "it has no such branch, tag or commit"
+        elif code == "GatedRepo":
+            reason = "the repo is gated. Ask for access on its page, and set HF_TOKEN"
+        elif status == 401 and not self.anonymous:
+            reason = "the access token is wrong, expired or revoked. Set HF_TOKEN to a valid one, or `hf auth login`"
+        elif status == 401:
+            kind, reason = RepoMissing, "the repo is missing or private. Check its name, or set HF_TOKEN"
+        elif code == "RepoNotFound":
+            kind, reason = RepoMissing, "the repo does not exist, or the access token may not see it"
+        return kind(self._sentence(what, reason), status)
+
+    def _sentence(self, what: str, reason: str) -> str:
+        for secret in (self._token, *map(os.environ.get, ("HF_OIDC_ID_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"))):
+            reason = reason.replace(secret, "<token>") if secret else reason
+        return f"Could not {what}: {' '.join(reason.split())[:400].rstrip('.')}."
+
+
+_CLIENT_ERRORS = (HubError, httpx.HTTPError, httpx.InvalidURL, OfflineModeIsEnabled, OIDCError)
+
+
+def _timeout() -> float:
+    text = os.environ.get(TIMEOUT_VARIABLE, "").strip()
+    with suppress(ValueError):
+        if 0 < (seconds := float(text or DEFAULT_TIMEOUT)) <= 86400:
+            return seconds
+    raise UsageError(f"{TIMEOUT_VARIABLE} is {text!r}. Set it to a number of seconds, above 0 and at most 86400.")
+
+
+@contextmanager
+def _variable(name: str, value: str | None) -> Iterator[None]:
+    """Set an environment variable for a while; with None, leave it as it is."""
+    before = os.environ.get(name)
+    if value is not None:
+        os.environ[name] = value
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = before
+
+
+@contextmanager
+def _guarded_session(timeout: float) -> Iterator[None]:
+    """Give each request of huggingface_hub's shared client a timeout, and raise Transient instead of its own retries.
+
+    A client factory cannot do this: some calls pass `timeout=None`, and some wait out Retry-After without a cap.
+    Xet is switched off meanwhile, because its uploads do not go through this client.
+    """
+    with _session_lock:
+        session, xet_was_disabled = get_session(), constants.HF_HUB_DISABLE_XET
+        send = session.send
+
+        def guarded_send(request: Any, **options: Any) -> Any:
+            request.extensions["timeout"] = httpx.Timeout(timeout).as_dict()
+            try:
+                response = send(request, **options)
+                if response.status_code not in (408, 409, 412, 429) and response.status_code < 500:
+                    return response
+                response.read()
+            except httpx.TransportError as error:
+                raise _from_transport(error, timeout) from None
+            status = response.status_code
+            raise Transient(_answer(response), status, _asked_wait(response.headers), pending=status == 504)
+
+        vars(session)["send"], constants.HF_HUB_DISABLE_XET = guarded_send, True
+        try:
+            yield
+        finally:
+            vars(session)["send"], constants.HF_HUB_DISABLE_XET = send, xet_was_disabled
+
+
+def _from_transport(error: Exception, timeout: float) -> HubError:
+    if isinstance(error, httpx.TimeoutException):
+        reason = f"no answer in {timeout:g} s ({TIMEOUT_VARIABLE} sets the limit)"
+        return Transient(reason, pending=isinstance(error, httpx.ReadTimeout))
+    if isinstance(error, httpx.UnsupportedProtocol):
+        return HubError("HF_ENDPOINT must start with https:// or http://")
+    return Transient(f"the connection failed ({error or type(error).__name__})")
+
+
+def _answer(response: Any) -> str:
+    """The status, with the Hub's own words if it gave any. A gateway's HTML page is left out."""
+    detail = response.headers.get("X-Error-Message")
+    with suppress(ValueError, LookupError, TypeError):
+        detail = detail or response.json()["error"]
+    return f"the Hub answered {response.status_code}" + (f" ({detail})" if detail else "")
+
+
+def _asked_wait(headers: Any) -> float | None:
+    """The seconds that Retry-After, or an exhausted RateLimit, asks for."""
+    text = headers.get("Retry-After", "").strip()
+    if text.isascii() and text.isdigit():
+        return float(text)
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(text).timestamp() - time.time())
+    limit = parse_ratelimit_headers(headers)
+    return float(limit.reset_in_seconds) if limit and limit.remaining == 0 else None
