@@ -1,0 +1,1 @@
+"""The parts of `hubtok validate` that run in hubtok's own process."""
