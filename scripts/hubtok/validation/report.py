@@ -1,6 +1,6 @@
 """What `validate` returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Severity = Literal["error", "warning"]
@@ -44,7 +44,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Report:
-    """All that `validate` found in one target. `left_out` says why no code was run, if none was."""
+    """All that `validate` found in one target.
+
+    `left_out` says why no code was run, if none was. `pythons` has the version of Python that each version ran on.
+    """
 
     target: str
     commit: str | None
@@ -54,6 +57,7 @@ class Report:
     strict: bool = False
     ignore: tuple[str, ...] = ()
     left_out: str | None = None
+    pythons: dict[str, str] = field(default_factory=dict)
 
     @property
     def failures(self) -> list[Finding]:
@@ -73,6 +77,7 @@ class Report:
             "ignore": list(self.ignore),
             "left_out": self.left_out,
             "versions": list(self.versions),
+            "pythons": self.pythons,
             "checks": [asdict(outcome) for outcome in self.outcomes],
             "findings": [finding.to_json() for finding in self.findings],
         }

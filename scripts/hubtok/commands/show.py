@@ -1,0 +1,67 @@
+"""`hubtok show`: what a tokenizer makes of a text."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from os import PathLike
+from typing import Any
+
+from hubtok.comparison.sides import Unusable, open_side, require_runnable
+from hubtok.errors import HubtokError, UsageError
+from hubtok.probe.faults import brief
+from hubtok.targets import open_target
+from hubtok.validation.process import DEFAULT_TIMEOUT, check_timeout
+
+MAX_TEXT = 1_000_000
+
+
+@dataclass(frozen=True)
+class ShownToken:
+    """`span` is the token's place in the text, in characters; None if it has none, or the tokenizer does not say."""
+
+    id: int
+    token: str | None
+    span: tuple[int, int] | None
+    special: bool
+
+
+@dataclass(frozen=True)
+class Shown:
+    target: str
+    text: str
+    tokens: tuple[ShownToken, ...]
+    decoded: str
+
+    @property
+    def ids(self) -> list[int]:
+        return [token.id for token in self.tokens]
+
+    def to_json(self) -> dict[str, Any]:
+        tokens = [{**asdict(token), "span": token.span and list(token.span)} for token in self.tokens]
+        return {"target": self.target, "text": self.text, "ids": self.ids, "tokens": tokens, "decoded": self.decoded}
+
+
+def show(
+    target: str | PathLike[str],
+    text: str,
+    *,
+    trust_remote_code: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Callable[[str], None] | None = None,
+) -> Shown:
+    """Call the tokenizer of a folder, or of `org/name[@revision]`, on `text`, and decode the result."""
+    check_timeout(timeout)
+    if len(text) > MAX_TEXT:
+        raise UsageError(f"The text is longer than the limit of {MAX_TEXT:,} characters. Give a part of it.")
+    with open_target(target, progress) as opened:
+        require_runnable(opened, trust_remote_code)
+        with open_side(opened, timeout) as side:
+            try:
+                side.load()
+                answer = side.value("show", f"encoding and decoding {brief(text, 60)}", text=text)
+            except Unusable as error:
+                raise HubtokError(f"{error}\n  `hubtok validate {opened.name}` may say more.") from None
+    ids, special = answer["ids"], set(answer["special_ids"])
+    spans = [(span[0], span[1]) if span and any(span) else None for span in answer["spans"] or [None] * len(ids)]
+    rows = zip(ids, answer["tokens"], spans, strict=False)
+    tokens = tuple(ShownToken(number, token, span, number in special) for number, token, span in rows)
+    return Shown(opened.name, text, tokens, str(answer["decoded"]))

@@ -1,0 +1,76 @@
+"""The kinds of input that a call takes."""
+
+from ..faults import Fault, Raised, Skip, brief, expect
+from ..subject import Subject, contains, fields_of
+from ..texts import GROUPS
+from .registry import check
+
+LEAVE_CALLS = "Override _tokenize and the two lookups, and leave __call__ and the _encode_plus methods to transformers."
+
+
+@check("input.single", "Give every character an id, or the unknown token's, and return one int a token.", of_files=True)
+def takes_text(subject: Subject) -> None:
+    """One text gives integer ids and fields of one length: plain, outside ASCII, with NUL, or with edge spaces."""
+    for topic, texts in GROUPS.items():
+        subject.each(topic, texts, subject.ids)
+        if topic == "plain text" and not any(map(subject.encodes, texts)):
+            return
+    subject.each("a special token's spelling", subject.special_texts, subject.ids, whole=True)
+
+
+@check("input.empty", "Treat an empty text as no tokens; do not read the first item of an empty list.")
+def takes_empty_text(subject: Subject) -> None:
+    """An empty text is accepted, alone and in a batch."""
+    texts = ["", subject.short]
+    with subject.case("an empty text"):
+        wanted = [subject.ids(text) for text in texts]
+        subject.need_batches()
+        expect(subject.tok(texts)["input_ids"], wanted, "an empty text changes in a batch")
+
+
+@check("input.batch", LEAVE_CALLS)
+def takes_batches(subject: Subject) -> None:
+    """A list of texts gives a row for each."""
+    with subject.case("a batch"):
+        for texts in ([subject.short], [subject.short, subject.long]):
+            for name, rows in subject.tok(texts).items():
+                if len(rows) != len(texts) or not all(isinstance(row, list) for row in rows):
+                    raise Fault(f"{name} does not have a row for each text", brief(rows), f"{len(texts)} lists")
+
+
+@check("input.pair", f"Keep both texts in build_inputs_with_special_tokens. {LEAVE_CALLS}")
+def takes_pairs(subject: Subject) -> None:
+    """A pair holds the ids of both texts, in order, alone and in a batch."""
+    first, second = subject.short, subject.long[len(subject.short) :]
+    with subject.case("a pair"):
+        subject.need("the second text", lambda: subject.bare(second))
+        a, b = subject.bare(first), subject.bare(second)
+        bare = fields_of(subject.tok(first, second, add_special_tokens=False))["input_ids"]
+        expect(bare, a + b, "a pair is not its two texts")
+        ids = fields_of(subject.tok(first, second))["input_ids"]
+        start = contains(ids, a)
+        if start is None or contains(ids[start + len(a) :], b) is None:
+            raise Fault("a pair loses a text", brief(ids), f"{a} and then {b}, with any special tokens")
+        subject.need_batches()
+        expect(subject.tok([first], [second])["input_ids"], [ids], "a pair changes in a batch")
+
+
+@check("input.words", LEAVE_CALLS)
+def takes_words(subject: Subject) -> None:
+    """Pre-split words give the ids of each word, in order."""
+    words = [subject.short.strip(), subject.long[len(subject.short) :].split()[0]]
+
+    def ids(given: list[str]) -> list[int]:
+        return fields_of(subject.tok(given, is_split_into_words=True, add_special_tokens=False))["input_ids"]
+
+    try:
+        together = ids(words)
+    except Raised as fault:
+        if "add_prefix_space" in fault.got:
+            raise Skip("it takes pre-split words only with add_prefix_space=True") from None
+        fault.message = "a list of pre-split words raises"
+        raise
+    if not together:
+        raise Fault("pre-split words give no ids", "[]", "the ids of each word")
+    wanted = ids(words[:1]) + ids(words[1:])
+    expect(ids(words), wanted, "pre-split words are not the ids of each word")

@@ -1,0 +1,122 @@
+"""What hubtok may ask of this process. Arguments and results are JSON."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .behaviour import ROLES, SETTINGS, ids_of
+from .checks import CHECKS
+from .checks.copies import expect_like_original
+from .faults import Fault, Raised, Skip, attempt, guarded
+from .routes import ROUTES
+from .subject import Facts, Subject, fields_of
+
+
+def _outcome(action: Callable[[], Any]) -> dict[str, Any]:
+    try:
+        return {"value": guarded(action)}
+    except Fault as fault:
+        return {"raises": fault.got}
+
+
+class Operations:
+    subject: Subject
+
+    def start(self) -> dict[str, Any]:
+        """Import transformers, before any of the folder's code runs, and name the versions."""
+
+        def versions() -> dict[str, str]:
+            import transformers
+
+            transformers.AutoTokenizer  # noqa: B018
+            return {"transformers": transformers.__version__, "python": platform.python_version()}
+
+        return _outcome(versions)
+
+    def open(self, folder: str, facts: dict[str, Any]) -> None:
+        """Make a folder the subject. The check load.auto then loads it."""
+        self.subject = Subject(folder, Facts(**facts))
+
+    def check(self, check_id: str) -> dict[str, Any]:
+        return self._judge(partial(CHECKS[check_id].run, self.subject))
+
+    def summary(self) -> dict[str, Any]:
+        """What is compared across versions: ids, and where a saved copy is."""
+        ids = _outcome(lambda: ids_of(self.subject.tok.raw, self.subject.texts)).get("value", {})
+        return {"ids": ids, "saved": self.subject.saved and str(self.subject.saved)}
+
+    def reload(self, folder: str, version: str) -> dict[str, Any]:
+        """Check a copy that another version saved."""
+        subject, name = self.subject, f"saved_by_{version.replace('.', '_')}"
+
+        def run() -> None:
+            with subject.case(f"loading a copy saved by {version}"):
+                tok, message = subject.load(Path(folder), name), f"a copy saved by {version} behaves differently"
+                expect_like_original(subject, tok.raw, message, f"tok = AutoTokenizer.from_pretrained({name})")
+
+        return self._judge(run)
+
+    def _judge(self, run: Callable[[], None]) -> dict[str, Any]:
+        subject, skipped = self.subject, None
+        subject.faults = []
+        try:
+            guarded(run)
+        except Skip as skip:
+            skipped = str(skip)
+        except Fault as fault:
+            unusable = isinstance(fault, Raised) and "the call raises, or returns what cannot be used"
+            fault.message = fault.message or unusable or "reading an attribute raises"
+            subject.faults.append(fault)
+        first = {fault.message: fault for fault in reversed(subject.faults)}
+        keys = ("message", "call", "got", "wanted", "warning", "fix")
+        faults = [
+            {key: getattr(fault, key) for key in keys} for fault in subject.faults if first[fault.message] is fault
+        ]
+        return {"faults": faults, "skipped": skipped, "loaded": hasattr(subject, "tok"), "stock": subject.stock}
+
+    def describe(self) -> dict[str, Any]:
+        """The vocabulary, the special tokens and the settings."""
+        tok = self.subject.tok.raw
+
+        def description() -> dict[str, Any]:
+            vocab = {**tok.get_vocab(), **tok.get_added_vocab()}
+            special = {str(token) for token in tok.added_tokens_decoder.values() if token.special}
+            named = [role for role in ROLES if getattr(tok, role) is not None]
+            return {
+                "vocab": {token if isinstance(token, str) else repr(token): vocab[token] for token in vocab},
+                "added": sorted(tok.get_added_vocab()),
+                "special": sorted(special.union(map(str, tok.all_special_tokens))),
+                "roles": {role: [str(getattr(tok, role)), getattr(tok, f"{role}_id")] for role in named},
+                "settings": {name: getattr(tok, name) for name in SETTINGS},
+            }
+
+        return _outcome(description)
+
+    def observe(self, route: str, inputs: list[Any]) -> list[dict[str, Any]]:
+        """For each input, what the route gives or raises."""
+        run, tok = ROUTES[route].run, self.subject.tok.raw
+        call = ROUTES[route].call.format("...")
+        return attempt(call, lambda: [_outcome(partial(run, tok, each)) for each in inputs])
+
+    def show(self, text: str) -> dict[str, Any]:
+        """A text's ids, with their tokens and spans, and the decoded text."""
+        tok = self.subject.tok
+
+        def shown() -> dict[str, Any]:
+            ids, spans = fields_of(tok(text))["input_ids"], None
+            with suppress(Fault):
+                spans = tok(text, return_offsets_mapping=True).get("offset_mapping")
+            return {
+                "ids": ids,
+                "tokens": tok.convert_ids_to_tokens(ids),
+                "spans": spans if spans is not None and len(spans) == len(ids) else None,
+                "special_ids": tok.all_special_ids,
+                "decoded": tok.decode(ids),
+            }
+
+        return _outcome(shown)

@@ -1,0 +1,113 @@
+"""The ways in which `diff` asks a tokenizer for something."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from .texts import PLACEHOLDER
+
+
+class Route(NamedTuple):
+    """`call` spells `run` in Python, with {0} for the input."""
+
+    call: str
+    run: Callable[[Any, Any], Any]
+
+
+def _on_side(tok: Any, setting: str, side: str, action: Callable[[], Any]) -> Any:
+    before = getattr(tok, setting)
+    setattr(tok, setting, side)
+    try:
+        return action()
+    finally:
+        setattr(tok, setting, before)
+
+
+def _padded(tok: Any, text: str) -> Any:
+    """The padded row, with None for the pad id; the default side and the pad id are compared on their own."""
+    length = len(tok(text)["input_ids"]) + 2
+    options = {"padding": "max_length", "max_length": length, "return_attention_mask": True}
+    output = _on_side(tok, "padding_side", "right", lambda: tok(text, **options))
+    cells = zip(output["input_ids"], output["attention_mask"])
+    return [None if not seen and number == tok.pad_token_id else number for number, seen in cells]
+
+
+def _truncated(tok: Any, text: str) -> Any:
+    return _on_side(tok, "truncation_side", "right", lambda: tok(text, truncation=True, max_length=6)["input_ids"])
+
+
+def _tokens_of_characters(tok: Any, text: str, **options: Any) -> Any:
+    """The token of each character, or None if the tokenizer does not say."""
+    output = tok(text, add_special_tokens=False, **options)
+    return [output.char_to_token(at) for at in range(len(text))] if output.encodings else None
+
+
+def _offsets_truncated(tok: Any, text: str) -> Any:
+    options = {"truncation": True, "max_length": 2}
+    return _on_side(tok, "truncation_side", "left", lambda: _tokens_of_characters(tok, text, **options))
+
+
+def _offsets_padded(tok: Any, text: str) -> Any:
+    options = {"padding": "max_length", "max_length": 8, "padding_side": "right"}
+    return _on_side(tok, "padding_side", "left", lambda: _tokens_of_characters(tok, text, **options))
+
+
+def _added(tok: Any, tokens: list[str]) -> Any:
+    """The ids of tokens added one by one, counted from the first free id, and whether text then holds the first."""
+    tok, free = deepcopy(tok), max(tok.get_vocab().values()) + 1
+    for token in tokens:
+        tok.add_tokens([token])
+    ids = tok.convert_tokens_to_ids(tokens)
+    found = tok(tokens[0], add_special_tokens=False)["input_ids"] == ids[:1]
+    return {"ids": [f"first free id + {number - free}" for number in ids], "found in text": found}
+
+
+def _unknown(tok: Any, spelling: str) -> Any:
+    number = tok.convert_tokens_to_ids(spelling)
+    return "unk_token_id" if number == tok.unk_token_id else number
+
+
+def _is_placeholder(tok: Any, token: str) -> bool:
+    """Whether a token only fills an id. Part of a character may decode to nothing too, but is spelled as bytes."""
+    number = tok.convert_tokens_to_ids(token)
+    silent = tok.decode([number], skip_special_tokens=False) == ""
+    return bool(PLACEHOLDER.search(token)) and silent and number not in tok(token)["input_ids"]
+
+
+ROUTES = {
+    "text": Route("tok({0}, add_special_tokens=False)", lambda tok, x: tok(x, add_special_tokens=False)["input_ids"]),
+    "wrapped": Route("tok({0})", lambda tok, x: tok(x)["input_ids"]),
+    "encode": Route("tok.encode({0})", lambda tok, x: tok.encode(x)),
+    "tokenize": Route(
+        "tok.convert_tokens_to_ids(tok.tokenize({0}))", lambda tok, x: tok.convert_tokens_to_ids(tok.tokenize(x))
+    ),
+    "batch": Route("tok([{0}, {0}])", lambda tok, x: tok([x, x])["input_ids"]),
+    "pair": Route("tok({0}, {0})", lambda tok, x: tok(x, x)["input_ids"]),
+    "types": Route(
+        "tok({0}, {0}, return_token_type_ids=True).token_type_ids",
+        lambda tok, x: tok(x, x, return_token_type_ids=True)["token_type_ids"],
+    ),
+    "words": Route(
+        "tok([{0}, {0}], is_split_into_words=True)", lambda tok, x: tok([x, x], is_split_into_words=True)["input_ids"]
+    ),
+    "padded": Route("tok({0}, padding='max_length', max_length=its length + 2)", _padded),
+    "truncated": Route("tok({0}, truncation=True, max_length=6)", _truncated),
+    "offsets": Route("tok({0}).char_to_token", _tokens_of_characters),
+    "offsets-truncated": Route(
+        "tok.truncation_side = 'left'; tok({0}, truncation=True, max_length=2).char_to_token", _offsets_truncated
+    ),
+    "offsets-padded": Route(
+        "tok({0}, padding='max_length', max_length=8, padding_side='right').char_to_token", _offsets_padded
+    ),
+    "decode": Route("tok.decode({0})", lambda tok, x: tok.decode(x)),
+    "decode-skip": Route(
+        "tok.decode({0}, skip_special_tokens=True)", lambda t, x: t.decode(x, skip_special_tokens=True)
+    ),
+    "token-to-id": Route("tok.convert_tokens_to_ids({0})", lambda tok, x: tok.convert_tokens_to_ids(x)),
+    "id-to-token": Route("tok.convert_ids_to_tokens({0})", lambda tok, x: tok.convert_ids_to_tokens(x)),
+    "unknown": Route("tok.convert_tokens_to_ids({0})", _unknown),
+    "placeholder": Route("tok.decode(tok.convert_tokens_to_ids([{0}]))", _is_placeholder),
+    "added": Route("tok.add_tokens, for each of {0}", _added),
+}

@@ -1,0 +1,191 @@
+"""The tokenizer under test, with what checks need to know of it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .faults import Fault, Skip, Watched, attempt, brief, guarded
+from .texts import SENTENCE, SEQUENCES, TEXTS, shrink
+
+
+@dataclass
+class Facts:
+    """What hubtok read in the folder. `lossless` is None unless a spec settles it."""
+
+    trust: bool = False
+    class_name: str | None = None
+    examples: list[tuple[str, list[int]]] = field(default_factory=list)
+    added: dict[str, int] = field(default_factory=dict)
+    lossless: bool | None = None
+    clamps: bool = False
+    model_size: int | None = None
+    highest_declared_id: int = -1
+
+
+def contains(whole: list[int], part: list[int]) -> int | None:
+    """Where `part` starts in `whole`, if it is in it."""
+    return next((at for at in range(len(whole) - len(part) + 1) if whole[at : at + len(part)] == part), None)
+
+
+def fields_of(output: Any) -> dict[str, list[Any]]:
+    """The fields of one text's output, once it is certain that they are lists of equal length, with integer ids."""
+    ids = output["input_ids"]
+    if not isinstance(ids, list) or not all(isinstance(each, int) for each in ids):
+        raise Fault("input_ids is not a list of integers", brief(ids), "a list of integers")
+    lengths = {name: len(value) for name, value in output.items() if isinstance(value, list)}
+    if len(set(lengths.values())) > 1:
+        raise Fault("the output's fields differ in length", brief(lengths), "one length")
+    return dict(output)
+
+
+class Subject:
+    """A folder's tokenizer. `tok` is shared by all checks, so one that changes a tokenizer uses `load()`."""
+
+    tok: Watched
+
+    def __init__(self, folder: str, facts: Facts) -> None:
+        self.folder, self.facts = Path(folder), facts
+        self.faults: list[Fault] = []
+        self.saved: Path | None = None
+
+    def load(self, folder: Path | None = None, name: str = "folder") -> Watched:
+        from transformers import AutoTokenizer
+
+        path, trust = str(folder or self.folder), self.facts.trust
+        call = f"AutoTokenizer.from_pretrained({name}, trust_remote_code={trust})"
+        return Watched(attempt(call, lambda: AutoTokenizer.from_pretrained(path, trust_remote_code=trust)))
+
+    def new_folder(self) -> Path:
+        """An empty folder with a name of its own: transformers caches modules by the folder's name."""
+        return Path(tempfile.mkdtemp(prefix="saved_"))
+
+    @property
+    def stock(self) -> bool:
+        """Whether the class is one of transformers' own."""
+        return hasattr(self, "tok") and type(self.tok.raw).__module__.startswith("transformers.")
+
+    def ids(self, text: str) -> list[int]:
+        return fields_of(self.tok(text))["input_ids"]
+
+    def bare(self, text: str) -> list[int]:
+        return fields_of(self.tok(text, add_special_tokens=False))["input_ids"]
+
+    def encodes(self, text: str) -> bool:
+        try:
+            guarded(lambda: (self.ids(text), self.bare(text)))
+        except Fault:
+            return False
+        return True
+
+    @cached_property
+    def vocab(self) -> dict[str, int]:
+        return dict(self.tok.get_vocab())
+
+    @cached_property
+    def special_texts(self) -> list[str]:
+        """Texts that hold the spelling of a special or added token."""
+        spellings = dict.fromkeys([*map(str, self.tok.all_special_tokens[:5]), *list(self.tok.get_added_vocab())[:8]])
+        return [text for token in spellings for text in (token, f"A{token}C", f"A {token} C")]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The texts that a single call accepts; the input checks report the others."""
+        known = [self.sample, *(text for text, _ in self.facts.examples)]
+        return [text for text in dict.fromkeys(["", *TEXTS, *self.special_texts, *known]) if self.encodes(text)]
+
+    @cached_property
+    def sample(self) -> str:
+        """A text of many different tokens, none of them unknown if that can be had."""
+
+        def merit(text: str) -> tuple[bool, bool, bool]:
+            ids = self.bare(text)
+            return len(ids) >= 12, self.tok.unk_token_id not in ids, len(set(ids)) > 1
+
+        candidates = [SENTENCE, *SEQUENCES, SENTENCE.lower(), *self._texts_of_vocabulary()]
+        best = max(filter(self.encodes, candidates), key=merit, default=None)
+        if best is None or len(self.bare(best)) < 8:
+            raise Skip("no text could be encoded to 8 tokens or more")
+        return best
+
+    def _texts_of_vocabulary(self) -> list[str]:
+        with suppress(Fault, TypeError):
+            added = {*self.tok.get_added_vocab(), *self.tok.all_special_tokens}
+            ordinary = [token for token in sorted(self.vocab, key=self.vocab.__getitem__) if token not in added]
+            tokens = (ordinary[:24] * 24)[:24]
+            return ["".join(tokens), " ".join(tokens)]
+        return []
+
+    @cached_property
+    def short(self) -> str:
+        """The start of the sample: a few tokens."""
+        starts = (self.sample[:length] for length in range(2, len(self.sample)))
+        return next((text for text in starts if self.encodes(text) and len(self.bare(text)) >= 2), self.sample[:2])
+
+    @cached_property
+    def long(self) -> str:
+        """The start of the sample: 8 tokens or more, and more than `short` has."""
+        starts = (self.sample[:length] for length in range(len(self.short) + 1, len(self.sample)))
+        return next((text for text in starts if self.encodes(text) and len(self.bare(text)) >= 8), self.sample)
+
+    def need(self, what: str, action: Callable[[], Any]) -> None:
+        """Skip the check if `action`, whose failure another check reports, raises."""
+        try:
+            guarded(action)
+        except Fault:
+            raise Skip(f"{what} raises") from None
+
+    def need_batches(self) -> None:
+        self.need("a batch", lambda: self.tok([self.short, self.long]))
+
+    def need_padding(self) -> None:
+        if self.tok.pad_token is None:
+            raise Skip("there is no pad token")
+        self.need("padding a batch", lambda: self.tok([self.short, self.long], padding=True))
+
+    @contextmanager
+    def setting(self, name: str, value: str) -> Iterator[Watched]:
+        """The tokenizer with an attribute changed for a while."""
+        before = getattr(self.tok, name)
+        setattr(self.tok.raw, name, value)
+        try:
+            yield Watched(self.tok.raw, "tok" if before == value else f"tok.{name} = {value!r}; tok")
+        finally:
+            setattr(self.tok.raw, name, before)
+
+    @contextmanager
+    def case(self, topic: str, *, warning: bool = False) -> Iterator[None]:
+        """Record a fault of this part of a check, and go on. A part that does not apply is passed over."""
+        try:
+            yield
+        except Fault as fault:
+            fault.message = fault.message or f"{topic} raises"
+            fault.warning |= warning
+            self.faults.append(fault)
+        except Skip:
+            pass
+
+    def each(self, topic: str, texts: Iterable[str], test: Callable[[str], Any], *, whole: bool = False) -> None:
+        """Try every text, and record each kind of fault once, with the smallest text that shows it."""
+
+        def fault_of(text: str) -> Fault | None:
+            try:
+                guarded(lambda: test(text))
+            except Fault as fault:
+                fault.message = fault.message or f"{topic} raises"
+                return fault
+            return None
+
+        def smallest(text: str, first: Fault) -> Fault:
+            small = shrink(text, lambda less: getattr(fault_of(less), "message", None) == first.message)
+            return fault_of(small) or first
+
+        for text in sorted(texts, key=len):
+            fault = fault_of(text)
+            if fault and all(fault.message != known.message for known in self.faults):
+                self.faults.append(fault if whole else smallest(text, fault))

@@ -1,0 +1,57 @@
+"""The model card."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from hubtok.probe.checks.registry import check
+from hubtok.probe.faults import Fault, Skip
+from hubtok.validation.files.folder import Folder
+
+CARD = "README.md"
+TEXTS = ("license_name", "license_link", "library_name", "pipeline_tag")
+TEXTS_OR_LISTS = ("license", "language", "tags", "datasets", "metrics", "base_model")
+
+
+@check("card.metadata", "Mend the YAML between the two --- lines; the Hub refuses a commit with bad metadata.")
+def card_metadata_is_valid(folder: Folder) -> Iterator[Fault]:
+    """The card's metadata is YAML, its well-known keys have the right types, and its licence is a Hub id."""
+    if CARD not in folder.names:
+        raise Skip(f"there is no {CARD}")
+    text = folder.text(CARD)
+    if not (opening := re.match(r"\s*---[ \t]*\n", text)):
+        raise Skip(f"{CARD} has no metadata")
+    if not (closing := re.compile(r"^---[ \t]*$", re.MULTILINE).search(text, opening.end())):
+        yield Fault("the card's metadata has no end", "one --- line", "two", call=CARD, warning=True)
+        return
+    try:
+        metadata = yaml.safe_load(text[opening.end() : closing.start()])
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = opening[0].count("\n") + 1 + (mark.line if mark else 0)
+        got = str(getattr(error, "problem", None) or error)[:200]
+        yield Fault("the card's metadata is not YAML", got, "YAML", call=f"{CARD}, line {line}")
+        return
+    if isinstance(metadata, dict):
+        yield from _key_faults(metadata)
+    elif metadata is not None:
+        yield Fault("the card's metadata is not a table", f"a {type(metadata).__name__}", "key: value lines", call=CARD)
+
+
+def _key_faults(metadata: dict[str, Any]) -> Iterator[Fault]:
+    for key in (*TEXTS, *TEXTS_OR_LISTS):
+        value, may_list = metadata.get(key), key in TEXTS_OR_LISTS
+        for item in value if may_list and isinstance(value, list) else [] if value is None else [value]:
+            if not isinstance(item, str):
+                wanted = "a string, or a list of strings" if may_list else "a string"
+                fix = "Quote a value such as no or 1.0, which YAML does not read as text."
+                got = f"a value of type {type(item).__name__}"
+                yield Fault(f"the card's {key} has the wrong type", got, wanted, call=f"{CARD}: {key}", fix=fix)
+            elif key == "license" and not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*", item):
+                wanted, fix = "an id in lower case, such as apache-2.0", "Use the Hub's id, or other with license_name."
+                yield Fault("the card's license is no Hub id", repr(item[:80]), wanted, call=f"{CARD}: {key}", fix=fix)
+    if metadata.get("license") == "other" and not (metadata.get("license_name") and metadata.get("license_link")):
+        wanted, fix = "license_name and license_link too", "Add both keys."
+        yield Fault("a custom licence is not named", "license: other", wanted, call=CARD, warning=True, fix=fix)

@@ -1,0 +1,77 @@
+"""The files' syntax, and the keys of tokenizer_config.json."""
+
+import ast
+import codecs
+import json
+import warnings
+from collections.abc import Iterator
+
+from hubtok.probe.checks.registry import check
+from hubtok.probe.faults import Fault, Skip, brief
+from hubtok.targets import BACKEND, CONFIG, MAX_FILE_BYTES, MODEL_CONFIG, tokenizer_entry
+from hubtok.validation.files.code import modules_of
+from hubtok.validation.files.folder import Folder
+
+OBJECTS = (CONFIG, BACKEND, MODEL_CONFIG, "special_tokens_map.json", "added_tokens.json", "chat_template.json")
+TEMPLATE = "chat_template.jinja"
+
+
+@check("files.parse", "Mend the file at that place, and save it as UTF-8 without a BOM.")
+def files_parse(folder: Folder) -> Iterator[Fault]:
+    """The JSON files and the tokenizer's modules parse as transformers reads them."""
+    source = folder.spec.vocab.file if folder.spec else None
+    documents = [name for name in folder.names if name in OBJECTS or (name.endswith("vocab.json") and name != source)]
+    for name in (*documents, *modules_of(folder)):
+        if (folder.path / name).stat().st_size <= MAX_FILE_BYTES and (problem := _problem(folder, name)):
+            place, got = problem
+            wanted = "Python" if name.endswith(".py") else "a JSON object" if name in OBJECTS else "JSON"
+            pointer = folder.text(name).startswith("version https://git-lfs")
+            fix = "It is a Git LFS pointer: run `git lfs pull`." if pointer else ""
+            yield Fault(f"{name} cannot be read", got, f"{wanted} in UTF-8", call=f"{name}{place}", fix=fix)
+
+
+def _problem(folder: Folder, name: str) -> tuple[str, str] | None:
+    data = (folder.path / name).read_bytes()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "", "UTF-16, which transformers does not read"
+    if data.startswith(codecs.BOM_UTF8):
+        return ", line 1", "a byte order mark (BOM), which transformers does not skip"
+    try:
+        if name.endswith(".py"):
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(data.decode())
+        elif not isinstance(content := json.loads(data.decode()), dict) and name in OBJECTS:
+            return "", brief(content, 80)
+    except UnicodeDecodeError as error:
+        return f", line {len(data[: error.start + 1].splitlines())}", f"the byte 0x{data[error.start]:02X}"
+    except (json.JSONDecodeError, SyntaxError) as error:
+        return f", line {error.lineno or 1}", error.msg
+    except (ValueError, RecursionError, MemoryError) as error:
+        return "", f"{type(error).__name__}: {error}"
+    return None
+
+
+@check("config.portable", "Write the key in the form that every version reads.")
+def config_is_portable(folder: Folder) -> Iterator[Fault]:
+    """`tokenizer_config.json` has no key, and lacks none, in a way that one supported version mishandles."""
+    if not (config := folder.json(CONFIG)):
+        raise Skip(f"there is no readable {CONFIG}")
+
+    def warn(key: str, message: str, got: object, wanted: str, fix: str) -> Fault:
+        return Fault(message, brief(got, 120), wanted, call=f"{CONFIG}: {key}", warning=True, fix=fix)
+
+    if (extra := config.get("extra_special_tokens")) and isinstance(extra, list):
+        message = "a list in extra_special_tokens crashes transformers 4.57 and is ignored by 4.46"
+        yield warn("extra_special_tokens", message, extra, "no list", "Rename the key to additional_special_tokens.")
+    entry = tokenizer_entry(folder.path)
+    if isinstance(entry, list) and len(entry) == 2 and entry[0] is None and entry[1]:
+        message = "without a first class, use_fast=False crashes transformers 4"
+        yield warn("auto_map", message, entry, "a class in the first place", 'Write ["module.Class", null].')
+    if TEMPLATE in folder.names:
+        template, inline = folder.text(TEMPLATE), config.get("chat_template")
+        if inline is None:
+            message = f"transformers 4.46 ignores {TEMPLATE}, and so has no chat template"
+            yield warn("chat_template", message, None, "the template", f"Copy the template into {CONFIG} too.")
+        elif isinstance(inline, str) and inline.replace("\r\n", "\n").strip() != template.strip():
+            message = f"{TEMPLATE} replaces another chat template, but only from transformers 4.57"
+            yield warn("chat_template", message, inline, brief(template, 120), "Make the two the same.")
