@@ -29,7 +29,9 @@ def progress(text: str) -> None:
 
 def complain(text: str) -> None:
     for line in text.split("\n"):
-        stderr.print(Text(printable(line)) if line[:1].isspace() else Text.assemble(("error: ", "red"), printable(line)))
+        stderr.print(
+            Text(printable(line)) if line[:1].isspace() else Text.assemble(("error: ", "red"), printable(line))
+        )
 
 
 def print_json(data: Any) -> None:

@@ -1,0 +1,57 @@
+"""`hubtok render`."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hubtok.cli.output import JsonFlag, complain, print_json, say
+from hubtok.errors import HubtokError
+from hubtok.folders import find_bundles
+
+
+def command(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="By default this folder, or every bundle under ./bundles."),
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a file is stale.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite files that were edited or are not hubtok's.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Render each bundle's module, tokenizer files, card and lock from its spec."""
+    from hubtok.commands.render import render
+
+    reports: list[dict[str, Any]] = []
+    exit_code = 0
+    for folder in find_bundles(folders or ()):
+        try:
+            result = render(folder, check=check, force=force)
+        except HubtokError as error:
+            complain(str(error))
+            reports.append({"folder": folder, "ok": False, "error": str(error)})
+            exit_code = max(exit_code, error.exit_code)
+            continue
+        failed = check and bool(result.stale)
+        reports.append({**asdict(result), "ok": not failed})
+        exit_code = max(exit_code, int(failed))
+        if as_json:
+            continue
+        if failed:
+            for item in result.stale:
+                say(f"{folder / item.file}: {item.reason}", "red")
+            say(f"To bring it up to date: hubtok render {shlex.quote(str(folder))}")
+        else:
+            changes = [
+                f"{verb} {', '.join(names)}"
+                for verb, names in (("wrote", result.written), ("removed", result.removed))
+                if names
+            ]
+            say(f"{folder}: {'; '.join(changes) or 'up to date'}")
+    if as_json:
+        print_json({"ok": not exit_code, "bundles": reports})
+    raise typer.Exit(exit_code)

@@ -1,0 +1,82 @@
+"""What every family provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from hubtok.families.changes import character_changes
+from hubtok.families.components import Component
+from hubtok.spec.model import Spec
+from hubtok.spec.sources import Sources
+from hubtok.vocabulary.table import Ordinary, Vocabulary, complete
+
+# Keys that only some families take. The others refuse them, so that none is silently without effect.
+_FAMILY_KEYS = {
+    "vocab": ("file", "first_id", "spelling", "symbols", "k", "singles", "leftover", "pattern"),
+    "encode": ("fuse_unknown",),
+    "decode": ("separator",),
+}
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """The parts of tokenizer.json that depend on the family."""
+
+    normalizers: list[Component]
+    pre_tokenizers: list[Component]
+    model: Component
+    decoders: list[Component]
+
+
+class Family(ABC):
+    """One spec's algorithm: its vocabulary, the same algorithm as a Rust pipeline, and its template's values."""
+
+    keys: ClassVar[set[str]]
+    """Which of the family keys it takes."""
+    vocabulary: Vocabulary
+
+    def __init__(self, spec: Spec, sources: Sources) -> None:
+        self.spec = spec
+        self.sources = sources
+        self.problems = sources.problems
+        self.changes = character_changes(spec.encode)
+
+    def load(self) -> None:
+        """Read the vocabulary and check it. What is wrong is left in `problems`."""
+        for key in self._foreign_keys():
+            self.problems.at_key(key, f'does not apply to family "{self.spec.vocab.family}". Remove it.')
+        ordinary = self.ordinary()
+        vocabulary = None if ordinary is None else complete(self.spec, ordinary, self.problems)
+        if vocabulary:
+            self.vocabulary = vocabulary
+            self.check()
+
+    def _foreign_keys(self) -> Iterator[str]:
+        for name, keys in _FAMILY_KEYS.items():
+            table = getattr(self.spec, name)
+            for key in keys:
+                if key not in self.keys and getattr(table, key) != type(table).model_fields[key].default:
+                    yield f"{name}.{key}"
+
+    @abstractmethod
+    def ordinary(self) -> dict[int, Ordinary] | None:
+        """The tokens that the algorithm produces, by id; None if a problem leaves them unknown."""
+
+    def check(self) -> None:  # noqa: B027
+        """Refuse what the complete vocabulary shows cannot be made exact."""
+
+    @abstractmethod
+    def pipeline(self) -> Pipeline: ...
+
+    @abstractmethod
+    def summary(self) -> str:
+        """One sentence, with no text of the user's in it, for the module and the card."""
+
+    @abstractmethod
+    def context(self) -> dict[str, Any]:
+        """Values for the templates, over the defaults in rendering/module.py."""
+
+    def runtime_notes(self) -> list[str]:
+        """For the card: which other runtimes cannot read this tokenizer.json."""
+        return []

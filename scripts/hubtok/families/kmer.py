@@ -1,0 +1,81 @@
+"""Non-overlapping k-mers over an alphabet."""
+
+from itertools import product
+from typing import Any
+
+from hubtok.families import components as parts
+from hubtok.families.base import Pipeline
+from hubtok.families.changes import text_context
+from hubtok.families.letters import Letters
+from hubtok.spec.checks import token_key
+from hubtok.spec.limits import MAX_IDS, MAX_TOKEN_BYTES
+from hubtok.spec.problems import quoted
+from hubtok.vocabulary.table import Ordinary
+
+
+class Kmer(Letters):
+    keys = {"symbols", "k", "first_id", "singles", "leftover", "separator"}
+
+    @property
+    def restarts(self) -> bool:
+        """Whether the rule is "singles": where no k-mer starts, one letter is emitted and the frame restarts."""
+        return self.spec.vocab.leftover == "singles" or bool(self.spec.vocab.singles)
+
+    def ordinary(self) -> dict[int, Ordinary] | None:
+        vocab, before = self.spec.vocab, self.problems.count
+        symbols, singles = self.symbols("symbols"), self.symbols("singles")
+        if symbols == []:
+            self.problems.at_key("vocab.symbols", 'is required with family "kmer". List the letters, like "ACGT".')
+        if vocab.k is None:
+            self.problems.at_key("vocab.k", 'is required with family "kmer". Give the length of a k-mer.')
+        elif symbols and vocab.first_id + len(symbols) ** vocab.k + len(singles or "") > MAX_IDS:
+            self.problems.at_key(
+                "vocab.k", f"{len(symbols)}^{vocab.k} k-mers are past the limit of {MAX_IDS:,} ids. Lower it."
+            )
+        elif symbols and vocab.k * len(max(symbols).encode()) > MAX_TOKEN_BYTES:
+            self.problems.at_key("vocab.k", f"a token has at most {MAX_TOKEN_BYTES:,} bytes. Lower it.")
+        if singles and vocab.leftover == "unknown":
+            self.problems.at_key(
+                "vocab.singles", 'would never be produced with leftover = "unknown". Remove one of the two.'
+            )
+        if vocab.k == 1 and set(symbols or "") & set(singles or ""):
+            self.problems.at_key("vocab.singles", "repeats a symbol, which with k = 1 is a token already. Remove it.")
+        if self.problems.count > before or not symbols or singles is None or vocab.k is None:
+            return None
+        words = [*map("".join, product(symbols, repeat=vocab.k)), *singles]
+        return {index: Ordinary(word, word.encode()) for index, word in enumerate(words, vocab.first_id)}
+
+    def check(self) -> None:
+        super().check()
+        longest = 1 if self.restarts else self.spec.vocab.k or 1
+        for spelling in self.vocabulary.reserved():
+            if len(spelling) <= longest and self.letters.issuperset(spelling):
+                key = token_key(self.spec, spelling) if spelling in self.spec.tokens else "vocab.placeholder"
+                self.problems.at_key(
+                    key, f"{quoted(spelling)} would be taken for leftover letters. Spell it otherwise."
+                )
+                return
+
+    def pipeline(self) -> Pipeline:
+        vocab = self.spec.vocab
+        kmer = f"{parts.one_of(vocab.symbols or '')}{{{vocab.k}}}"
+        words = f"{kmer}|{parts.ANY}" if self.restarts else f"{parts.ANY}{{1,{vocab.k}}}"
+        model = parts.word_level(self.vocabulary.ids, self.unknown)
+        return Pipeline(self.normalizers(blur=True), [parts.split(words)], model, self.decoders())
+
+    def summary(self) -> str:
+        start = f"Text is cut into {self.spec.vocab.k}-mers from the left."
+        if self.restarts:
+            return f"{start} Where none starts, one letter is a token and the frame restarts."
+        return f"{start} One with a foreign letter, or a short tail, is the unknown token."
+
+    def context(self) -> dict[str, Any]:
+        vocab = self.spec.vocab
+        symbols = "".join(vocab.symbols or "")
+        return {
+            **text_context(self.spec.encode, self.effective_changes, ascii_only=max(self.letters).isascii()),
+            "widest": 4 * (vocab.k or 1),
+            "unknown": self.vocabulary.ids[self.unknown],
+            "symbols": symbols,
+            "restarts": self.restarts,
+        }

@@ -1,0 +1,83 @@
+"""The model card."""
+
+import json
+import re
+from typing import Any
+
+from hubtok.families.base import Family
+from hubtok.rendering.examples import Worked
+from hubtok.rendering.jinja import fill
+from hubtok.spec.model import Spec
+
+_MOST_ROWS = 12
+
+
+def card(family: Family, examples: list[Worked], sources: list[str]) -> str:
+    spec = family.spec
+    return fill(
+        "card.md.jinja",
+        spec=spec,
+        hub=spec.hub,
+        metadata=_metadata(spec),
+        repo=spec.hub.repo_id or "ORG/NAME",
+        summary=family.summary(),
+        size=f"{family.vocabulary.size:,}",
+        tokens=_token_rows(spec),
+        examples=examples,
+        notes=family.runtime_notes(),
+        sources=sources,
+        prose=_prose,
+        code=_code,
+    )
+
+
+def _metadata(spec: Spec) -> list[str]:
+    """JSON is YAML too, provided that what YAML would fold or refuse is escaped, and not as surrogate pairs."""
+
+    def as_yaml(value: Any) -> str:
+        text = json.dumps(value, ensure_ascii=False)
+        return re.sub(r"[^ -~]", lambda found: f"\\U{ord(found[0]):08x}", text)
+
+    hub = spec.hub
+    keys = {
+        "library_name": "transformers",
+        "license": hub.license and hub.license.lower(),
+        "license_name": hub.license_name,
+        "license_link": hub.license_link,
+        "tags": list(dict.fromkeys(["tokenizer", "hubtok", *hub.tags])),
+    }
+    return [f"{key}: {as_yaml(value)}" for key, value in keys.items() if value]
+
+
+def _token_rows(spec: Spec) -> list[tuple[str, str, str]]:
+    roles = spec.config.roles()
+    rows = []
+    for spelling, token in spec.tokens.items():
+        uses = [role.removesuffix("_token") for role, named in roles.items() if named == spelling]
+        rows.append((_code(spelling), str(token.id), ", ".join(uses) or "added" * (spelling in spec.added_tokens)))
+    left_out = [row for row in rows[_MOST_ROWS:-1] if row[2] in ("", "added")]
+    if len(left_out) < 2:
+        return rows
+    hidden = set(left_out)
+    return [*(row for row in rows if row not in hidden), (f"and {len(hidden):,} more", "", "")]
+
+
+def _visible(text: str) -> str:
+    """Escapes by fixed ranges: what Python calls printable changes with its version."""
+    hidden = "\0-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u206f\ue000-\uf8ff\ufeff\ufff0-\uffff"
+    return re.sub(f"[{hidden}]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def _prose(text: str) -> str:
+    """A user's text as one paragraph in which nothing is markup."""
+    text = _visible(re.sub(r"[ \t\r\n]+", " ", text).strip(" "))
+    text = re.sub(r"[\\`*\[\]<>|~&$#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|^[-+=]", r"\\\g<0>", text)
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
+
+
+def _code(text: str) -> str:
+    """A code span for a table cell."""
+    text = _visible(text).replace("|", "\\|") or " "
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    space = " " if text.strip(" ") and (text[0] in "` " or text[-1] in "` ") else ""
+    return f"{fence}{space}{text}{space}{fence}"

@@ -1,0 +1,32 @@
+"""Worked examples for the card and the docstring, from running the rendered tokenizer.json."""
+
+from dataclasses import dataclass
+
+from hubtok.families.base import Family
+from hubtok.families.letters import Letters
+
+
+@dataclass(frozen=True)
+class Worked:
+    text: str
+    ids: list[int]
+    tokens: list[str]
+
+
+def worked_examples(family: Family, tokenizer_json: str) -> list[Worked]:
+    """The spec's examples as written, since checking them is `validate`'s job; or else one sample."""
+    spellings = list(family.vocabulary.ids)
+    cases = [(example.text, example.ids) for example in family.spec.examples] or [_sample(family, tokenizer_json)]
+    return [Worked(text, ids, [spellings[i] if i < len(spellings) else "?" for i in ids]) for text, ids in cases]
+
+
+def _sample(family: Family, tokenizer_json: str) -> tuple[str, list[int]]:
+    from tokenizers import Tokenizer
+
+    text = "Hello!"
+    if isinstance(family, Letters):
+        tokens = list(family.vocabulary.ordinary.values())
+        text = "".join(token.spelling for token in tokens[:: len(tokens) // 4 + 1])
+    backend = Tokenizer.from_str(tokenizer_json)
+    backend.encode_special_tokens = family.spec.config.split_special_tokens
+    return text, backend.encode(text).ids

@@ -1,0 +1,1 @@
+"""Vocabulary files, and the complete table of ids that is made from them."""
