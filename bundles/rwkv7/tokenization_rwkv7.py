@@ -43,6 +43,7 @@ SURROGATES = "strict"  # What a lone surrogate does, as in str.encode.
 # GPT-2's spelling of bytes: a visible one is itself, and the others move up to U+0100 and on.
 HIDDEN = [*range(33), *range(127, 161), 173]
 UNSPELL = {256 + n: byte for n, byte in enumerate(HIDDEN)}
+END = b"\xff"  # UTF-8 never has this byte, so it can end a text, and fill a word of eight bytes.
 # The parts of tokenizer.json that this file mirrors. If one has been edited, the backend does its work.
 DIGESTS = {
     "normalizer": "1646dc7c81897973",
@@ -56,20 +57,140 @@ Row = Union[bytes, list[int], np.ndarray]  # One text's ids.
 Run = tuple[Union[int, list[Row]], list[int]]  # Part of every row of a batch: a value or the ids, and how many.
 
 
+class _Trie:
+    """The tokens as a double array: from `node`, a byte leads to `base[node] + byte`, if `parent` there is `node`."""
+
+    def __init__(self, tokens: list[bytes], ids: np.ndarray, sizes: np.ndarray) -> None:
+        """Built a level at a time from the sorted tokens. `best` is the longest token on the way to a node."""
+        letters, offsets = np.frombuffer(b"".join(tokens), np.uint8), sizes.cumsum() - sizes
+        base, parent, best = np.zeros(1, np.intp), np.full(1, -1), np.zeros(1, np.intp)
+        nodes, depth = np.zeros(len(tokens), np.intp), 0
+        while len(nodes):
+            byte = letters[offsets + depth].astype(np.intp)
+            first = np.flatnonzero(np.diff(nodes, prepend=-1))  # each node's first token
+            spans = byte[np.append(first[1:], len(nodes)) - 1] - byte[first] + 1
+            top = max(int(base.max()) + 256, 256)
+            if (grow := top + int(spans.sum()) + 256 - len(base)) > 0:
+                base, best = np.pad(base, (0, grow + 2**14)), np.pad(best, (0, grow + 2**14))
+                parent = np.pad(parent, (0, grow + 2**14), constant_values=-1)
+            base[nodes[first]] = top + spans.cumsum() - spans - byte[first]
+            children, depth = base[nodes] + byte, depth + 1
+            parent[children], best[children] = nodes, best[nodes]
+            best[children[sizes == depth]] = ids[sizes == depth]
+            nodes, ids, sizes, offsets = (column[sizes > depth] for column in (children, ids, sizes, offsets))
+        self.base, self.parent, self.best = (table.astype(np.int32) for table in (base, parent, best))
+
+    def longest(self, text: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """The id of the longest token at each of `starts`. All step together, and each drops out at its end."""
+        last = nodes = self.base[0] + text.take(starts).astype(np.int32)
+        going = np.arange(len(starts))
+        while len(going):
+            text = text[1:]
+            children = self.base.take(nodes) + text.take(starts)
+            on = np.flatnonzero(self.parent.take(children) == nodes)
+            going, nodes, starts = going.take(on), children.take(on), starts.take(on)
+            last[going] = nodes
+        return self.best.take(last)
+
+
 class _Cutter:
+    """The ids of UTF-8 texts that hold no added token: the longest token that matches, again and again.
+
+    Most pairs of bytes occur inside no token, so a text falls into segments that can be cut independently. Most
+    segments are a single token, which a hash table finds. The others are walked through the trie, side by side.
+    """
+
     def __init__(self, backend: Tokenizer) -> None:
-        self.ids = {data: index for index, data in _ordinary_bytes(backend).items()}
+        known = {data: i for i, data in _ordinary_bytes(backend).items() if data == END or END not in data}
+        tokens = sorted(known)
+        ids, sizes = np.array([known[token] for token in tokens]), np.array(list(map(len, tokens)))
+        self.end, self.trie = known[END], _Trie(tokens, ids, sizes)
+        self.sizes = np.zeros(ids.max() + 1, np.intp)
+        self.sizes[ids] = sizes
+        self.views = [table.data for table in (self.trie.base, self.trie.parent, self.trie.best, self.sizes)]
+        self.splits = np.ones((256, 256), bool)  # By second and first byte: whether no token has that pair.
+        letters = np.frombuffer(END.join(tokens), np.uint8)
+        self.splits[letters[1:], letters[:-1]] = False
+        self.splits[END[0]] = self.splits[:, END[0]] = True
+        self.fills = np.array([2**64 - 256**size for size in range(9)], np.uint64)
+        self.words = np.zeros(len(self.sizes), np.uint64)
+        self.words[ids] = np.frombuffer(b"".join([token[:8].ljust(8, END) for token in tokens]), "<u8")
+        self.table = np.full(2**20, self.end, np.min_scalar_type(ids.max()))  # A token that loses its slot is walked.
+        self.table[self._slots(self.words[ids[sizes <= 8]])] = ids[sizes <= 8]
 
     def __call__(self, data: list[bytes]) -> list[Row]:
-        rows: list[Row] = []
-        for d in data:
-            row, at = [], 0
-            while at < len(d):
-                token = next(d[at : at + n] for n in range(128, 0, -1) if d[at : at + n] in self.ids)
-                row.append(self.ids[token])
-                at += len(token)
-            rows.append(row)
-        return rows
+        if sum(map(len, data)) < 2000:
+            return [self._walk(d + END, len(d))[0] for d in data]
+        ids = self._ids(END.join([*data, END * 7]))
+        ends = np.flatnonzero(ids == self.end)[: len(data)].tolist()
+        return [ids[start + 1 : end] for start, end in zip([-1, *ends], ends)]
+
+    def _walk(self, data: bytes, stop: int) -> tuple[list[int], int]:
+        """The rule itself: the tokens that start before `stop`, and where the last one ends."""
+        base, parent, best, sizes = self.views
+        ids, start, root = [], 0, base[0]
+        while start < stop:
+            node, at = root + data[start], start + 1
+            while parent[child := base[node] + data[at]] == node:
+                node = child
+                at += 1
+            ids.append(index := best[node])
+            start += sizes[index]
+        return ids, start
+
+    def _slots(self, words: np.ndarray) -> np.ndarray:
+        return (words * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)
+
+    def _ids(self, data: bytes) -> np.ndarray:
+        """`data` ends in eight ENDs."""
+        size, text = len(data) - 7, np.frombuffer(data, np.uint8)
+        is_start, found = np.ones(size + 1, bool), np.empty(size, self.table.dtype)
+        pairs = np.ndarray(size, "<u2", data, strides=(1,))
+        for at in range(0, size, 2**15):  # In blocks that stay in the processor's cache.
+            self.splits.take(pairs[at : at + 2**15], out=is_start[at + 1 : at + 1 + 2**15], mode="wrap")
+        bounds = np.flatnonzero(is_start)
+        blocks = (bounds[at : at + 2**14 + 1] for at in range(0, len(bounds) - 1, 2**14))
+        starts = np.concatenate([self._look_up(data, block, found) for block in blocks])
+        while len(starts) > 100:
+            found[starts] = ids = self.trie.longest(text, starts)
+            starts += self.sizes.take(ids)
+            starts = starts.compress(~is_start.take(starts))
+            is_start[starts] = True
+        known: dict[bytes, tuple[list[int], int]] = {}
+        for start, stop in zip(starts.tolist(), bounds[bounds.searchsorted(starts, "right")].tolist()):
+            rest = self._stretch(data[start:stop], known)
+            places = self.sizes.take(rest).cumsum() + start
+            found[start], found[places[:-1]], is_start[places] = rest[0], rest[1:], True
+        return found.compress(is_start[:size])
+
+    def _look_up(self, data: bytes, bounds: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """Put each segment that is one short token into `found`, and return where the others start."""
+        starts, sizes = bounds[:-1], np.diff(bounds)
+        words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))[starts] | self.fills.take(sizes, mode="clip")
+        found[starts] = ids = self.table.take(self._slots(words))
+        return starts.compress((self.words.take(ids) != words) | (sizes > 8))
+
+    def _stretch(self, data: bytes, known: dict[bytes, tuple[list[int], int]]) -> np.ndarray:
+        """One segment, which may be long: DNA, or a run of spaces. A chunk that repeats is cut only once."""
+        ids, start, dense = array("i"), 0, False
+        while start < len(data):
+            chunk = data[start : start + 2**13 + 128] + END
+            if chunk not in known:
+                stop = min(len(chunk) - 1, 2**13)
+                known[chunk] = self._hop(chunk, stop) if dense else self._walk(chunk, stop)
+            more, size = known[chunk]
+            ids.fromlist(more)
+            start, dense = start + size, size < 5 * len(more)
+        return np.frombuffer(ids, np.intc)
+
+    def _hop(self, data: bytes, stop: int) -> tuple[list[int], int]:
+        """As `_walk`, and faster where tokens are short: match at every byte, then hop from token to token."""
+        ids = self.trie.longest(np.frombuffer(data, np.uint8), np.arange(stop))
+        sizes, starts, start = self.sizes.take(ids).tolist(), [], 0
+        while start < stop:
+            starts.append(start)
+            start += sizes[start]
+        return ids.take(starts).tolist(), start
 
 
 def _ordinary_bytes(backend: Tokenizer) -> dict[int, bytes]:

@@ -8,3 +8,7 @@ def resource(name: Literal["templates", "bundles"]) -> Path:
     package = Path(__file__).resolve().parent
     in_wheel = package / "data" / name
     return in_wheel if in_wheel.is_dir() else package.parents[1] / name
+
+
+def example_bundles() -> list[str]:
+    return sorted(spec.parent.name for spec in resource("bundles").glob("*/hubtok.toml"))

@@ -7,7 +7,7 @@ from hubtok.families.base import Pipeline
 from hubtok.families.changes import text_context
 from hubtok.families.letters import Letters
 from hubtok.vocabulary.table import Ordinary
-from hubtok.vocabulary.tokens import file_letters
+from hubtok.vocabulary.tokens import file_letters, named_file
 
 _MARKERS = 254  # The module's table of bytes keeps two values for itself.
 
@@ -21,7 +21,8 @@ class Alphabet(Letters):
             self.problems.at_key("vocab.symbols", "an alphabet needs either this key or vocab.file. Give one of them.")
             return None
         if vocab.file is not None:
-            letters = file_letters(self.spec, self.sources)
+            file = named_file(self.spec, self.sources)
+            letters = file and file_letters(self.spec, file, self.problems)
             if letters == {}:
                 self.problems.in_file(vocab.file, "", "has no token of one character. Add the alphabet to it.")
             return letters or None

@@ -10,7 +10,7 @@ from hubtok.spec.checks import token_key
 from hubtok.spec.problems import quoted
 from hubtok.vocabulary.spelling import spell, unspell
 from hubtok.vocabulary.table import Ordinary
-from hubtok.vocabulary.tokens import file_bytes
+from hubtok.vocabulary.tokens import file_bytes, named_file
 
 _NO_RANK = 2**32
 
@@ -37,20 +37,37 @@ class Bpe(Family):
     keys = {"file", "pattern"}
     regex = ""
     merges: list[tuple[bytes, bytes] | None]
+    listed: Any
+    """The merges of a tokenizer.json given as the file."""
 
     def ordinary(self) -> dict[int, Ordinary] | None:
         try:
             self.regex = for_oniguruma(self.spec.vocab.pattern or "")
         except ValueError as error:
             self.problems.at_key("vocab.pattern", str(error))
-        return file_bytes(self.spec, self.sources)
+        file = named_file(self.spec, self.sources)
+        self.listed = file.tokenizer.get("model", {}).get("merges") if file else None
+        return file_bytes(self.spec, file, self.problems) if file else None
 
     def check(self) -> None:
-        """tiktoken looks a whole piece up before it merges. Where that matters, it must not find a reserved token."""
         ranks = {token.data: rank for rank, token in sorted(self.vocabulary.ordinary.items())}
         self.merges = [last_merge(token, ranks) for token in ranks if len(token) > 1]
-        if not self.regex or None not in self.merges:
-            return
+        if isinstance(self.listed, list) and self.listed:
+            self._check_listed_merges()
+        if self.regex and None in self.merges:
+            self._check_whole_pieces()
+
+    def _check_listed_merges(self) -> None:
+        """Ids serve as ranks, which gives the file's own results only if its merges say the same."""
+        ours = [f"{spell(merge[0])} {spell(merge[1])}" for merge in self.merges if merge]
+        theirs = [" ".join(map(str, merge)) if isinstance(merge, list) else str(merge) for merge in self.listed]
+        same_tokens = {merge.replace(" ", "") for merge in ours} == {merge.replace(" ", "") for merge in theirs}
+        if not same_tokens or list(filter(set(ours).__contains__, theirs)) != ours:
+            message = "are not those that its ids give as ranks, so ids would differ. Publish the file as it is."
+            self.problems.in_file(self.spec.vocab.file or "", "model.merges", message)
+
+    def _check_whole_pieces(self) -> None:
+        """tiktoken looks a whole piece up before it merges. Where that matters, it must not find a reserved token."""
         texts = {token: (unspell(token) or b"").decode(errors="ignore") for token in self.vocabulary.reserved()}
         for token, text in texts.items():
             if text and any(text in pieces(self.regex, around.format(text)) for around in ("{}", "a{}a", "\n{} a")):

@@ -8,7 +8,7 @@ from hubtok.families import components as parts
 from hubtok.families.base import Family, Pipeline
 from hubtok.families.changes import change_steps, text_context
 from hubtok.vocabulary.table import Ordinary
-from hubtok.vocabulary.tokens import file_bytes
+from hubtok.vocabulary.tokens import file_bytes, named_file
 
 _DEEPEST = 16  # tokenizers 1.0 refuses regexes that nest much deeper.
 
@@ -30,7 +30,8 @@ class Greedy(Family):
     keys = {"file", "first_id"}
 
     def ordinary(self) -> dict[int, Ordinary] | None:
-        return file_bytes(self.spec, self.sources)
+        file = named_file(self.spec, self.sources)
+        return file_bytes(self.spec, file, self.problems) if file else None
 
     def pipeline(self) -> Pipeline:
         """Split does the matching and WordPiece only looks its pieces up: alone, WordPiece takes near-cubic time."""

@@ -29,6 +29,7 @@ CARD = "README.md"
 _RESERVED_NAMES = {
     *("config.json", "generation_config.json", "preprocessor_config.json", "processor_config.json"),
     *("special_tokens_map.json", "added_tokens.json", "chat_template.json", "tekken.json", "adapter_config.json"),
+    *("tokenizer.json", "tokenizer_config.json", "tokenizer.model", "tiktoken.model"),
     *(".gitattributes", ".gitignore", "license", CHAT_TEMPLATE, SPEC_NAME, LOCK_NAME, CARD.lower()),
 }
 
@@ -80,9 +81,13 @@ def _json(content: Any) -> str:
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
+def is_reserved_name(name: str) -> bool:
+    return name.lower() in _RESERVED_NAMES
+
+
 def _check_names(spec: Spec, sources: Sources) -> None:
     """No two files share a name, even on a system that ignores letter case."""
-    taken = {*_RESERVED_NAMES, "tokenizer.json", "tokenizer_config.json", f"{spec.module_name}.py".lower()}
+    taken = {*_RESERVED_NAMES, f"{spec.module_name}.py".lower()}
     export = spec.vocab.export
     if export is not None and not re.fullmatch(r"\w[\w.-]{0,59}\.json", export, re.ASCII):
         sources.problems.at_key("vocab.export", "must be a plain file name that ends in .json, like vocab.json.")

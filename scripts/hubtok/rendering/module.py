@@ -70,6 +70,6 @@ def _check_names(family: Family, extras: Extras, code: ast.Module) -> None:
     names += [n.id for node in assignments for n in ast.walk(node) if isinstance(n, ast.Name) and n.id[0].isupper()]
     own = {found.binds for found in needed_by(code)}
     for name in sorted({extras.name, *(found.binds for found in extras.imports)}):
-        if name == extras.name and name in own or (name in names and name not in own):
+        if (name == extras.name and name in own) or (name in names and name not in own):
             message = f"the generated module has its own `{name}`. Choose another name."
             family.problems.in_file(family.spec.extras or "", f"line {extras.line}", message)

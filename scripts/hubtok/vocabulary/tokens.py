@@ -13,28 +13,22 @@ from hubtok.vocabulary.table import Ordinary, placeholder
 _HEX_BYTE = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 
 
-def file_letters(spec: Spec, sources: Sources) -> dict[int, Ordinary] | None:
-    """The one-character tokens of `vocab.file`."""
-    file = _read(spec, sources)
-    if file is None:
-        return None
+def file_letters(spec: Spec, file: VocabFile, problems: Problems) -> dict[int, Ordinary]:
+    """The file's tokens, each of which is one character."""
     letters = {}
-    for entry in _undeclared(spec, file, sources.problems):
+    for entry in _undeclared(spec, file, problems):
         letter = as_text(entry.token)
         if letter is not None and len(letter) == 1:
             letters[entry.id] = Ordinary(letter, letter.encode())
         else:
             fix = f'If it is a special token, add it to [special_tokens] with id {entry.id}; else use family "greedy".'
-            sources.problems.in_file(file.name, place(entry), f"{quoted(entry.token)} is not one character. {fix}")
+            problems.in_file(file.name, place(entry), f"{quoted(entry.token)} is not one character. {fix}")
     return letters
 
 
-def file_bytes(spec: Spec, sources: Sources) -> dict[int, Ordinary] | None:
-    """The tokens of `vocab.file` as byte strings, among which are all 256 single bytes."""
-    file = _read(spec, sources)
-    if file is None:
-        return None
-    problems, byte_level = sources.problems, is_byte_level(file)
+def file_bytes(spec: Spec, file: VocabFile, problems: Problems) -> dict[int, Ordinary]:
+    """The file's tokens as byte strings, among which are all 256 single bytes."""
+    byte_level = is_byte_level(file)
     seen: dict[bytes, Entry] = {}
     for entry in _undeclared(spec, file, problems):
         data = as_bytes(entry.token, byte_level)
@@ -71,7 +65,8 @@ def as_bytes(token: str | bytes, byte_level: bool) -> bytes | None:
     return bytes.fromhex(found[1]) if (found := _HEX_BYTE.fullmatch(token)) else token.encode()
 
 
-def _read(spec: Spec, sources: Sources) -> VocabFile | None:
+def named_file(spec: Spec, sources: Sources) -> VocabFile | None:
+    """`vocab.file`, with its ids counted from `vocab.first_id` if it has none of its own."""
     if spec.vocab.file is None:
         sources.problems.at_key("vocab.file", f'is required with family "{spec.vocab.family}". Name the vocabulary.')
         return None
