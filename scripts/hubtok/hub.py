@@ -130,21 +130,20 @@ class Hub:
 
     def call(self, what: str, request: Callable[[], T]) -> T:
         """Make `request`, which must be safe to repeat, until it succeeds or the attempts run out."""
-        attempt = 0
-        while True:
-            try:
-                return self.once(what, request)
-            except Transient as error:
-                attempt += 1
-                self.wait(attempt, error)
+        return self.repeat(lambda: self.once(what, request))
 
-    def wait(self, attempt: int, error: Transient) -> None:
-        """Pause after failed attempt number `attempt`, or give up if that was the last."""
-        if attempt >= ATTEMPTS:
-            raise HubError(f"{error} Gave up after {ATTEMPTS} attempts; try again later.", error.status) from None
-        seconds = min(MAX_WAIT, 2.0 ** (attempt - 1) if error.wait is None else error.wait)
-        self.progress(f"{error} Trying again in {seconds:.0f} s.")
-        sleep(seconds)
+    def repeat(self, action: Callable[[], T]) -> T:
+        """Do `action` again, after a pause, for as long as it raises Transient and attempts are left."""
+        for attempt in range(ATTEMPTS):
+            try:
+                return action()
+            except Transient as error:
+                last = error
+            if attempt + 1 < ATTEMPTS:
+                seconds = min(MAX_WAIT, 2.0**attempt if last.wait is None else last.wait)
+                self.progress(f"{last} Trying again in {seconds:.0f} s.")
+                sleep(seconds)
+        raise HubError(f"{last} Gave up after {ATTEMPTS} attempts; try again later.", last.status)
 
     def snapshot(self, repo_id: str, revision: str | None = None) -> Snapshot:
         """List a repo at a branch, tag or commit. Raises RepoMissing or RevisionMissing."""
