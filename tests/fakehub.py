@@ -58,11 +58,11 @@ class FakeHub:
         self._tokens = {self.WRITE_TOKEN: "*", self.READ_TOKEN: ""}  # token: repo ids it may write to
 
     def __enter__(self):
-        self._closing = threading.Event()
+        self._closing, self.stalled = threading.Event(), threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.routes, self._server.serve = ROUTES, self._serve
         self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=(0.005,), daemon=True).start()
         return self
 
     def __exit__(self, *exc_info):
@@ -132,7 +132,7 @@ class FakeHub:
         self._inject(route, times, applied=applied, reply=None)
 
     def stall(self, route, *, times=1, applied=False):
-        """Say nothing until the Hub closes, after doing the work if `applied`."""
+        """Say nothing until the Hub closes, after doing the work if `applied`. Sets the event `stalled`."""
         self._inject(route, times, applied=applied, reply=None, stall=True)
 
     def before(self, route, callback, *, times=1):
@@ -154,6 +154,7 @@ class FakeHub:
             fault["callback"]()  # outside the lock, so it may sleep or call this server
         reply = self._dispatch(request, args) if fault.get("applied", True) else None
         if "stall" in fault:
+            self.stalled.set()
             self._closing.wait()
         return fault.get("reply", reply)
 

@@ -1,0 +1,87 @@
+"""`hubtok push`: validate bundles, then publish each in one guarded commit."""
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+
+from hubtok.errors import HubtokError
+from hubtok.folders import find_bundles
+from hubtok.hub import Hub
+from hubtok.publishing.access import require_token
+from hubtok.publishing.options import DEFAULT_BRANCH, Options, destinations
+from hubtok.publishing.package import Package, Unfit, check, collect
+from hubtok.publishing.publisher import Publisher
+from hubtok.publishing.result import Outcome, Push, Reason
+
+
+def push(
+    folders: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
+    *,
+    repo_id: str | None = None,
+    namespace: str | None = None,
+    revision: str = DEFAULT_BRANCH,
+    tag: str | None = None,
+    message: str | None = None,
+    create_pr: bool = False,
+    private: bool = False,
+    dry_run: bool = False,
+    replace_readme: bool = False,
+    allow_id_changes: bool = False,
+    require_remote_code: bool = False,
+    trust_remote_code: bool = False,
+    force: bool = False,
+    trusted_publisher: bool = False,
+    progress: Callable[[str], None] | None = None,
+) -> Push:
+    """Publish bundles. The keywords are the command's flags.
+
+    A refusal, or a failure of the Hub, is an outcome in the result; bad usage and a bad spec raise HubtokError.
+    """
+    options = Options(
+        revision=revision,
+        tag=tag,
+        message=message,
+        create_pr=create_pr,
+        private=private,
+        dry_run=dry_run,
+        replace_readme=replace_readme,
+        allow_id_changes=allow_id_changes,
+        require_remote_code=require_remote_code,
+        trust_remote_code=trust_remote_code,
+        force=force,
+    )
+    tell = progress or (lambda text: None)
+    found = find_bundles([folders] if isinstance(folders, str | PathLike) else folders)
+    repos = destinations(found, repo_id, namespace)
+    outcomes = {folder: Outcome(str(folder), repos[folder], revision) for folder in found}
+    packages = _prepare(outcomes, tell)
+    for folder, package in packages.items():
+        outcome = outcomes[folder]
+        tell(f"{'Planning for' if dry_run else 'Pushing to'} {outcome.repo_id}")
+        try:
+            hub = Hub.connect(tell, publisher_of=outcome.repo_id if trusted_publisher else None)
+            if not dry_run:
+                require_token(hub)
+            Publisher(hub, package, options, outcome).run()
+        except (HubtokError, OSError) as error:
+            outcome.status, outcome.reasons = "failed", [Reason("hub", str(error))]
+    return Push(dry_run, list(outcomes.values()))
+
+
+def _prepare(outcomes: dict[Path, Outcome], tell: Callable[[str], None]) -> dict[Path, Package]:
+    """Every bundle, read and validated; or none, if any is unfit."""
+    packages = {}
+    for folder, outcome in outcomes.items():
+        try:
+            packages[folder] = collect(folder)
+        except Unfit as unfit:
+            outcome.status, outcome.reasons = "invalid", unfit.reasons
+    if len(packages) < len(outcomes):
+        return {}
+    for folder, package in packages.items():
+        tell(f"Validating {folder}")
+        try:
+            check(package)
+        except Unfit as unfit:
+            outcomes[folder].status, outcomes[folder].reasons = "invalid", unfit.reasons
+    return {} if any(outcome.reasons for outcome in outcomes.values()) else packages

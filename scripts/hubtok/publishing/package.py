@@ -1,0 +1,87 @@
+"""A bundle, read once. The bytes that are validated, compared and sent are these, whatever the folder does later."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hubtok.auditing.tree import Tree
+from hubtok.commands.render import render
+from hubtok.commands.validate import validate
+from hubtok.errors import HubtokError
+from hubtok.folders import SPEC_NAME
+from hubtok.lock import LOCK_NAME, Lock, LockError, canonical, digest, read_lock
+from hubtok.publishing.result import Reason
+from hubtok.spec import load_spec
+from hubtok.spec.model import Spec
+
+MODEL_FILE = re.compile(
+    r"(^|/)(\.git.*|(adapter_|generation_)?config\.json)$"
+    r"|\.(safetensors|bin|pt|pth|ckpt|gguf|ggml|onnx|onnx_data|h5|keras|msgpack|tflite|ot|npz)(\.index\.json)?$",
+    re.IGNORECASE,
+)
+
+
+class Unfit(HubtokError):
+    """A bundle cannot be pushed as it is."""
+
+    def __init__(self, kind: str, messages: list[str]) -> None:
+        super().__init__("\n".join(messages))
+        self.reasons = [Reason(kind, message) for message in messages]
+
+
+@dataclass(frozen=True)
+class Package:
+    """`files` are the lock's files and the lock, with LF line ends."""
+
+    spec: Spec
+    lock: Lock
+    files: dict[str, bytes]
+
+    @property
+    def module(self) -> str:
+        return f"{self.spec.module_name}.py"
+
+    @property
+    def tree(self) -> Tree:
+        return Tree.of_files(self.files)
+
+
+def collect(folder: Path) -> Package:
+    """Read a bundle. Raises Unfit if it is stale, or reaches outside its folder."""
+    _refuse_links(folder, [SPEC_NAME, LOCK_NAME])
+    try:
+        lock = read_lock(folder)
+    except LockError as error:
+        raise Unfit("lock", [str(error)]) from None
+    if lock is None:
+        raise Unfit("stale", [f"{folder}: has no {LOCK_NAME}. Run `hubtok render`."])
+    _refuse_links(folder, list(lock.files))
+    if foreign := [name for name in lock.files if MODEL_FILE.search(name)]:
+        fix = f"which a push never writes. Use another name in {SPEC_NAME}, and run `hubtok render`"
+        raise Unfit("lock", [f"{folder / name}: has the name of a model's or git's file, {fix}." for name in foreign])
+    if stale := render(folder, check=True).stale:
+        raise Unfit(
+            "stale", [f"{folder / each.file}: {each.reason.rstrip('.')}. Run `hubtok render`." for each in stale]
+        )
+    files = {name: canonical((folder / name).read_bytes()) for name in lock.files}
+    if moved := [name for name, data in files.items() if digest(data) != lock.files[name].sha256]:
+        raise Unfit("stale", [f"{folder / name}: does not match the lock. Run `hubtok render`." for name in moved])
+    return Package(load_spec(folder), lock, {**files, LOCK_NAME: lock.dump()})
+
+
+def check(package: Package) -> None:
+    """Validate a copy of exactly what would be sent. Raises Unfit."""
+    with TemporaryDirectory(prefix="hubtok-") as scratch:
+        package.tree.copy(package.files, Path(scratch))
+        report = validate(Path(scratch))
+    if not report.ok:
+        raise Unfit("validation", ["\n".join(finding.lines()) for finding in report.failures])
+
+
+def _refuse_links(folder: Path, names: list[str]) -> None:
+    root = folder.resolve()
+    if outside := [name for name in names if not Path(os.path.realpath(folder / name)).is_relative_to(root)]:
+        fix = "Put the file itself in its place"
+        raise Unfit("link", [f"{folder / name}: is a link that leads outside the folder. {fix}." for name in outside])

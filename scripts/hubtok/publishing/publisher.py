@@ -1,0 +1,242 @@
+"""Publish one bundle to one repo.
+
+Each attempt reads the head, plans against it and makes one guarded commit. No write is ever repeated blindly: after
+a failure the next attempt reads the repo again, and so sees a commit or pull request whose reply was lost.
+"""
+
+import json
+
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete
+
+from hubtok.hub import Hub, HubError, RepoMissing, RevisionMissing, Snapshot, Transient
+from hubtok.publishing.access import explained
+from hubtok.publishing.guard import guard
+from hubtok.publishing.ids import Verdict
+from hubtok.publishing.options import DEFAULT_BRANCH, PULL_REQUEST_REF, Options
+from hubtok.publishing.package import Package
+from hubtok.publishing.plan import Plan, Published, ignored, make_plan
+from hubtok.publishing.pulls import find_pull_request
+from hubtok.publishing.result import Outcome, Reason
+from hubtok.publishing.staging import load_failures, staged
+
+
+class Publisher:
+    """Fills in `outcome` as it goes, so that a failure still tells what was done."""
+
+    def __init__(self, hub: Hub, package: Package, options: Options, outcome: Outcome) -> None:
+        self.hub, self.package, self.options, self.outcome = hub, package, options, outcome
+        self.repo_id = outcome.repo_id
+        self._judged: dict[str, tuple[Plan, Verdict]] = {}
+        self._sent: Plan | None = None  # a commit that got no clear reply
+        self._pull_request_pending = False
+
+    def run(self) -> None:
+        """Raises HubError if the Hub fails."""
+        try:
+            self.hub.repeat(self._attempt)
+        except HubError as error:
+            if self.options.dry_run and (
+                isinstance(error, RepoMissing) or (self.hub.anonymous and error.status == 401)
+            ):
+                return self._foresee_unseen()
+            advice = " The commit may have landed, whole. Pushing again is safe: it looks first." if self._sent else ""
+            raise HubError(f"{explained(error, self.repo_id)}{advice}", error.status) from None
+        if self.outcome.commit:
+            self._verify(self.outcome.commit)
+        elif self._sent:
+            self.outcome.notes.append(
+                "An earlier attempt got no clear reply, and may have landed. See the repo's history."
+            )
+
+    def _attempt(self) -> None:
+        head, has_branch = self._survey()
+        plan, verdict = self._judge(head)
+        writes = bool(plan.touched)
+        if self._sent and not writes:  # It landed: report what it did.
+            plan, verdict = self._sent, Verdict(verdict.reasons, self.outcome.notes)
+        self._record(plan, verdict)
+        self.outcome.reasons += self._repo_reasons(head, has_branch, writes)
+        if self.outcome.reasons:
+            self.outcome.status = "refused"
+        elif self.options.dry_run:
+            self._foresee(head, has_branch, writes)
+        else:
+            if not has_branch:
+                self._create_branch(head)
+            if not writes:
+                self._settle(head.commit, changed=self._sent is not None)
+            elif self.options.create_pr:
+                self._propose(head, plan)
+            else:
+                self._commit(head, plan)
+
+    def _survey(self) -> tuple[Snapshot, bool]:
+        """The commit to plan against, and whether the branch exists. Only a dry run leaves a repo missing."""
+        try:
+            head, has_branch = self._head()
+        except RepoMissing:
+            if self.options.dry_run:
+                raise
+            private = self.options.private or None
+            self.hub.once(f"create {self.repo_id}", lambda: self.hub.api.create_repo(self.repo_id, private=private))
+            return self._head()
+        if not (self.options.dry_run or self.options.create_pr or PULL_REQUEST_REF.fullmatch(self.options.revision)):
+            self.hub.call(f"write to {self.repo_id}", lambda: self.hub.api.auth_check(self.repo_id, write=True))
+        return head, has_branch
+
+    def _head(self) -> tuple[Snapshot, bool]:
+        try:
+            return self.hub.snapshot(self.repo_id, self.options.revision), True
+        except RevisionMissing:
+            if PULL_REQUEST_REF.fullmatch(self.options.revision):
+                raise
+            return self.hub.snapshot(self.repo_id, DEFAULT_BRANCH), False
+
+    def _judge(self, head: Snapshot) -> tuple[Plan, Verdict]:
+        if head.commit not in self._judged:
+            published = Published(self.hub, head)
+            plan = make_plan(self.package, published, replace_readme=self.options.replace_readme)
+            self._judged[head.commit] = plan, guard(self.package, published, plan, self.options, self.hub.progress)
+        return self._judged[head.commit]
+
+    def _repo_reasons(self, head: Snapshot, has_branch: bool, writes: bool) -> list[Reason]:
+        """Objections that come from the repo's settings and refs, not from its files."""
+        reasons, revision, tag = [], self.options.revision, self.options.tag
+        if self.options.private and not head.private:
+            reasons.append(Reason("private", "The repo is public. Make it private in its settings, or drop --private."))
+        if tag is None and (revision == DEFAULT_BRANCH or not has_branch or PULL_REQUEST_REF.fullmatch(revision)):
+            return reasons
+        branches, tags = self._refs()
+        if has_branch and revision not in branches:
+            reasons.append(Reason("revision", f"--revision {revision} names a tag or a commit. Give a branch."))
+        if tag in branches:
+            reasons.append(Reason("tag", f"--tag {tag} is the name of a branch. Choose another."))
+        elif tag in tags and ((tagged := self.hub.snapshot(self.repo_id, tag).commit) != head.commit or writes):
+            reasons.append(Reason("tag", f"The tag {tag} points at {tagged} already. Choose another: tags never move."))
+        return reasons
+
+    def _refs(self) -> tuple[set[str], set[str]]:
+        refs = self.hub.call(f"list the refs of {self.repo_id}", lambda: self.hub.api.list_repo_refs(self.repo_id))
+        return {branch.name for branch in refs.branches}, {tag.name for tag in refs.tags}
+
+    def _record(self, plan: Plan, verdict: Verdict) -> None:
+        outcome = self.outcome
+        outcome.added, outcome.changed, outcome.deleted, outcome.kept = (
+            plan.added,
+            plan.changed,
+            plan.deleted,
+            plan.kept,
+        )
+        outcome.notes, outcome.reasons = list(verdict.notes), list(verdict.reasons)
+
+    def _foresee(self, head: Snapshot, has_branch: bool, writes: bool) -> None:
+        self.outcome.status = "planned" if writes or not has_branch else "unchanged"
+        if not has_branch:
+            self.outcome.notes.append(f"The branch {self.options.revision} would be created from {DEFAULT_BRANCH}.")
+        if self.options.tag:
+            self.outcome.notes.append(f"The commit would be tagged {self.options.tag}.")
+        if self.options.create_pr and writes:
+            self.outcome.notes.append("The commit would be proposed in a pull request.")
+
+    def _foresee_unseen(self) -> None:
+        unseen = "missing or private; not compared" if self.hub.anonymous else "missing; it would be created"
+        self._record(Plan(added=sorted(self.package.files)), Verdict(notes=[f"The repo is {unseen}."]))
+        self.outcome.status = "planned"
+
+    def _create_branch(self, head: Snapshot) -> None:
+        branch = self.options.revision
+        self.hub.once(
+            f"create the branch {branch} of {self.repo_id}",
+            lambda: self.hub.api.create_branch(self.repo_id, branch=branch, revision=head.commit),
+        )
+
+    def _propose(self, head: Snapshot, plan: Plan) -> None:
+        if found := find_pull_request(self.hub, head, self.options.revision, self.package, plan):
+            self.outcome.pull_request = f"{self.hub.endpoint}/{self.repo_id}/discussions/{found[0]}"
+            self._settle(found[1], changed=self._sent is not None)
+        elif self._pull_request_pending:
+            raise Transient(f"The pull request sent to {self.repo_id} has not appeared, and a second is not sent.")
+        elif self._head()[0].commit != head.commit:  # A pull request's parent is no guard.
+            raise Transient(f"{self.repo_id} changed during the push.", 412, wait=0)
+        else:
+            self._commit(head, plan)
+
+    def _commit(self, head: Snapshot, plan: Plan) -> None:
+        api, options = self.hub.api, self.options
+        # New objects for each attempt: they remember what the repo held, and stale ones are silently dropped.
+        additions = [CommitOperationAdd(name, self.package.files[name]) for name in plan.uploads]
+        deletions = [CommitOperationDelete(name, is_folder=False) for name in plan.deleted]
+        self.hub.once(
+            f"upload to {self.repo_id}",
+            lambda: api.preupload_lfs_files(
+                self.repo_id, additions, revision=options.revision, create_pr=options.create_pr, free_memory=False
+            ),
+        )
+        if hidden := [each.path_in_repo for each in additions if each._should_ignore]:
+            self.outcome.status, self.outcome.reasons = "refused", [ignored(name) for name in hidden]
+            return
+        title, _, description = (options.message or self._default_message(plan)).strip().partition("\n")
+        try:
+            info = self.hub.once(
+                f"commit to {self.repo_id}",
+                lambda: api.create_commit(
+                    self.repo_id,
+                    [*additions, *deletions],
+                    commit_message=title.strip(),
+                    commit_description=description.strip(),
+                    revision=options.revision,
+                    create_pr=options.create_pr,
+                    parent_commit=head.commit,
+                ),
+            )
+        except Transient as error:
+            if error.status not in (409, 412, 429):
+                self._sent, self._pull_request_pending = plan, error.pending
+            raise
+        if options.create_pr and not info.pr_url:  # The client found nothing to send, so the branch has moved.
+            raise Transient(f"{self.repo_id} changed during the push.", 412, wait=0)
+        self.outcome.pull_request = info.pr_url
+        self._settle(info.oid, changed=True)
+
+    def _default_message(self, plan: Plan) -> str:
+        return f"{'Update' if plan.changed else 'Add'} {self.package.spec.class_name} with hubtok"
+
+    def _settle(self, commit: str, *, changed: bool) -> None:
+        self.outcome.status = "pushed" if changed else "unchanged"
+        self.outcome.commit, self.outcome.url = commit, f"{self.hub.endpoint}/{self.repo_id}/commit/{commit}"
+
+    def _verify(self, commit: str) -> None:
+        """Check the commit as its users will get it, and only then tag it."""
+        self.hub.progress(f"Checking {self.repo_id} at {commit}")
+        snapshot = self.hub.snapshot(self.repo_id, commit)
+        published = Published(self.hub, snapshot)
+        ours = {name: data for name, data in self.package.files.items() if name not in self.outcome.kept}
+        wrong = [name for name, data in ours.items() if not published.holds(name, data)]
+        wrong += [name for name in self.outcome.deleted if name in published.tree]
+        reasons = [
+            Reason("hash", f"{name} is not as it was sent. Look at the commit, and push again.") for name in wrong
+        ]
+        if not reasons:
+            with staged(published.tree, [self.package.module]) as folder:
+                reasons = load_failures(self.package, folder)
+        if reasons:
+            self.outcome.status, self.outcome.reasons = "unverified", reasons
+            return
+        if self.options.tag:
+            self._tag(self.options.tag, commit)
+        arguments = f"{json.dumps(self.repo_id)}, revision={json.dumps(commit)}, trust_remote_code=True"
+        self.outcome.snippet = (
+            f"from transformers import AutoTokenizer\ntokenizer = AutoTokenizer.from_pretrained({arguments})"
+        )
+
+    def _tag(self, tag: str, commit: str) -> None:
+        def create_unless_present() -> None:
+            if tag not in self._refs()[1]:
+                self.hub.once(
+                    f"tag {self.repo_id}", lambda: self.hub.api.create_tag(self.repo_id, tag=tag, revision=commit)
+                )
+
+        self.hub.repeat(create_unless_present)
+        if (tagged := self.hub.snapshot(self.repo_id, tag).commit) != commit:
+            raise HubError(f"The commit landed, but someone has meanwhile pointed the tag {tag} at {tagged}.")
+        self.outcome.tag = tag
