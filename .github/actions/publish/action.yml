@@ -1,0 +1,102 @@
+name: Publish tokenizers with hubtok
+description: Check that bundles are fresh and valid, then push each to the Hugging Face Hub in one guarded commit.
+
+inputs:
+  bundles:
+    description: Bundle folders, one a line. By default the workspace if it has a spec, else every bundle in bundles/.
+    default: ""
+  repo-id:
+    description: The repo, as org/name, for a single bundle. By default hub.repo_id in each spec.
+    default: ""
+  namespace:
+    description: Push each bundle to this user or organisation, in a repo named after its folder.
+    default: ""
+  revision:
+    description: The branch to push to.
+    default: main
+  tag:
+    description: Tag each commit with this name.
+    default: ""
+  message:
+    description: The commit's message.
+    default: ""
+  transformers:
+    description: The versions to validate on, as for `hubtok validate --transformers`. If empty, the installed one.
+    default: all
+  token:
+    description: A Hub token that may write. If empty, Trusted Publishers gives one for each repo.
+    default: ""
+  dry-run:
+    description: Print the plan and write nothing. Needs no token.
+    default: "false"
+  create-pr:
+    description: Open a pull request on the Hub, and leave the branch as it is.
+    default: "false"
+  private:
+    description: Create a private repo, and refuse a public one.
+    default: "false"
+  replace-readme:
+    description: Replace a README that hubtok did not write.
+    default: "false"
+  allow-id-changes:
+    description: Push although ids change.
+    default: "false"
+  require-remote-code:
+    description: Push although the repo's users will need trust_remote_code.
+    default: "false"
+  trust-remote-code:
+    description: Run the published hand-written tokenizer, to compare ids.
+    default: "false"
+  force:
+    description: Overwrite edited files, and drop published settings.
+    default: "false"
+
+outputs:
+  commits:
+    description: A JSON object from each repo's id to its checked commit. Empty after a dry run.
+    value: ${{ steps.publish.outputs.commits }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - id: install
+      name: Install hubtok
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/hubtok"
+        python="$RUNNER_TEMP/hubtok/bin/python"
+        "$python" -m pip install --quiet --disable-pip-version-check uv
+        "$python" -m uv pip install --quiet --python "$python" "$GITHUB_ACTION_PATH/../../.."
+        echo "python=$python" >> "$GITHUB_OUTPUT"
+
+    - id: publish
+      name: Check and push
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        HUBTOK_BUNDLES: ${{ inputs.bundles }}
+        HUBTOK_REPO_ID: ${{ inputs.repo-id }}
+        HUBTOK_NAMESPACE: ${{ inputs.namespace }}
+        HUBTOK_REVISION: ${{ inputs.revision }}
+        HUBTOK_TAG: ${{ inputs.tag }}
+        HUBTOK_MESSAGE: ${{ inputs.message }}
+        HUBTOK_TRANSFORMERS: ${{ inputs.transformers }}
+        HUBTOK_DRY_RUN: ${{ inputs.dry-run }}
+        HUBTOK_CREATE_PR: ${{ inputs.create-pr }}
+        HUBTOK_PRIVATE: ${{ inputs.private }}
+        HUBTOK_REPLACE_README: ${{ inputs.replace-readme }}
+        HUBTOK_ALLOW_ID_CHANGES: ${{ inputs.allow-id-changes }}
+        HUBTOK_REQUIRE_REMOTE_CODE: ${{ inputs.require-remote-code }}
+        HUBTOK_TRUST_REMOTE_CODE: ${{ inputs.trust-remote-code }}
+        HUBTOK_FORCE: ${{ inputs.force }}
+        HF_TOKEN: ${{ inputs.token || env.HF_TOKEN }}
+      run: |
+        "$PYTHON" "$GITHUB_ACTION_PATH/publish.py"

@@ -1,0 +1,127 @@
+"""The CI upload job: `render --check`, `validate`, then `push`. The action and `make publish` both run it.
+
+Its settings are HUBTOK_* environment variables, named after the action's inputs; see docs/publishing.md.
+"""
+
+import html
+import json
+import os
+import secrets
+import subprocess
+import sys
+from typing import Any
+
+VALUES = ("repo-id", "namespace", "revision", "tag", "message")
+SWITCHES = (
+    "dry-run",
+    "create-pr",
+    "private",
+    "replace-readme",
+    "allow-id-changes",
+    "require-remote-code",
+    "trust-remote-code",
+    "force",
+)
+IDENTITIES = ("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "HF_OIDC_ID_TOKEN")
+SECRETS = ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", *IDENTITIES)
+
+
+def variable(name: str) -> str:
+    return "HUBTOK_" + name.upper().replace("-", "_")
+
+
+def setting(name: str, default: str = "") -> str:
+    return os.environ.get(variable(name), default).strip()
+
+
+def switch(name: str) -> bool:
+    """A misspelt value stops the job: read as false, it would turn a dry run into a push."""
+    value = setting(name).lower()
+    if value not in ("true", "1", "false", "0", ""):
+        print(f"error: {name} ({variable(name)}) is {setting(name)!r}. Set it to true or false.", file=sys.stderr)
+        raise SystemExit(2)
+    return value in ("true", "1")
+
+
+def push_flags() -> list[str]:
+    flags = [f"--{name}={setting(name)}" for name in VALUES if setting(name)]
+    flags += [f"--{name}" for name in SWITCHES if switch(name)]
+    if not switch("dry-run") and not os.environ.get("HF_TOKEN", "").strip() and any(map(os.environ.get, IDENTITIES)):
+        flags.append("--trusted-publisher")
+    return flags
+
+
+def hubtok(*arguments: str, **options: Any) -> "subprocess.CompletedProcess[str]":
+    """Run a command on the bundles. -P keeps modules in the workspace from taking the place of installed ones."""
+    bundles = [line.strip() for line in setting("bundles").splitlines() if line.strip()]
+    print(f"hubtok {arguments[0]}", flush=True)
+    return subprocess.run([sys.executable, "-P", "-m", "hubtok", *arguments, "--", *bundles], text=True, **options)
+
+
+def details(repo: dict[str, Any]) -> str:
+    """One repo's outcome, as plain text."""
+    lines = [f"{repo['folder']} -> {repo['repo_id']}: {repo['status']}"]
+    lines += [f"  {kind}: {', '.join(repo[kind])}" for kind in ("added", "changed", "deleted") if repo[kind]]
+    lines += [f"  note: {note}" for note in repo["notes"]]
+    lines += [f"  - {each['message']}" + (f" [{each['flag']}]" if each["flag"] else "") for each in repo["reasons"]]
+    lines += [f"  {repo[key]}" for key in ("url", "pull_request") if repo[key]]
+    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in "\n".join(lines))
+
+
+def summary(result: dict[str, Any]) -> str:
+    """HTML with no blank line in it, so that nothing a user wrote is read as Markdown."""
+    rows = ["<tr><th>Repo</th><th>Result</th><th>Commit</th></tr>"]
+    for repo in result["repos"]:
+        url = html.escape(repo["pull_request"] or repo["url"] or "")
+        link = f'<a href="{url}">{html.escape(repo["commit"][:12])}</a>' if repo["commit"] else ""
+        rows.append(f"<tr><td>{html.escape(repo['repo_id'])}</td><td>{repo['status']}</td><td>{link}</td></tr>")
+    text = html.escape("\n\n".join(map(details, result["repos"]))).replace("\n", "&#10;")
+    title = "hubtok: dry run" if result["dry_run"] else "hubtok: push"
+    return f"### {title}\n\n<table>{''.join(rows)}</table>\n\n<pre>{text}</pre>"
+
+
+def append(file_variable: str, text: str) -> None:
+    if path := os.environ.get(file_variable):
+        with open(path, "a", encoding="utf-8") as file:
+            file.write(text + "\n")
+
+
+def stopped(command: str, code: int) -> int:
+    append("GITHUB_STEP_SUMMARY", f"### hubtok: `{command}` failed\n\nIt exited with {code}. The log says why.")
+    append("GITHUB_OUTPUT", "commits={}")
+    return code
+
+
+def publish() -> int:
+    flags = push_flags()
+    versions = setting("transformers", "all")
+    without_secrets = {name: value for name, value in os.environ.items() if name not in SECRETS}
+    # With no versions asked for, the validation that `push` does by itself is all there is to do.
+    for check in [("render", "--check"), *([("validate", f"--transformers={versions}")] if versions else [])]:
+        if code := hubtok(*check, env=without_secrets).returncode:
+            return stopped(check[0], code)
+    pushed = hubtok("push", "--json", *flags, stdout=subprocess.PIPE)
+    if not pushed.stdout:
+        return stopped("push", pushed.returncode)
+    result = json.loads(pushed.stdout)
+    print("\n".join(map(details, result["repos"])))
+    commits = {repo["repo_id"]: repo["commit"] for repo in result["repos"] if repo["snippet"]}
+    append("GITHUB_STEP_SUMMARY", summary(result))
+    append("GITHUB_OUTPUT", f"commits={json.dumps(commits)}")
+    return pushed.returncode
+
+
+def main() -> int:
+    if os.environ.get("GITHUB_ACTIONS") != "true":
+        return publish()
+    # The log holds text from specs and from the Hub, in which the runner must obey no ::command::.
+    key = secrets.token_hex(16)
+    print(f"::stop-commands::{key}", flush=True)
+    try:
+        return publish()
+    finally:
+        print(f"::{key}::", flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
