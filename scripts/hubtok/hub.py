@@ -11,18 +11,22 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from importlib import import_module
 from pathlib import Path
 from time import sleep
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from huggingface_hub import HfApi, constants, get_session, get_token
+from huggingface_hub import HfApi, constants, get_session, get_token, utils
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, OIDCError
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, httpx, parse_ratelimit_headers
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, parse_ratelimit_headers
 
 from hubtok.errors import ServiceError, UsageError
 from hubtok.lock import is_inside
 from hubtok.version import __version__
+
+# huggingface_hub 2 uses httpx2 and exports it under this name; 1.30 uses httpx and exports nothing.
+httpx: Any = getattr(utils, "httpx", None) or import_module("httpx")
 
 T = TypeVar("T")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,10 @@ CONTRACTS = {
     "rwkv7": ("Rwkv7Tokenizer", "Hello ", [33155, 33]),
     "rinalmo": ("RiNALMoTokenizer", "acgu x", [0, 5, 6, 7, 8, 3, 3, 2]),
 }
+# What transformers says without PyTorch, and on the first download of any remote code whose revision is not pinned.
+STOCK_NOTICES = re.compile(
+    r".*PyTorch was not found.*\n|.*A new version of the following files.*\n- tokenization_.*\n.*\n"
+)
 END_USER = """
 import json, sys
 from transformers import AutoTokenizer
@@ -48,5 +53,5 @@ def test_pushed_bundles_load_by_name_with_the_contracts_ids(hub, tmp_path):
     texts = json.dumps({name: text for name, (_, text, _) in CONTRACTS.items()})
     environment = {**os.environ, **hub.environment(tmp_path / "empty", None), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     done = subprocess.run([sys.executable, "-c", END_USER, texts], env=environment, capture_output=True, text=True)
-    assert done.stderr == ""
+    assert STOCK_NOTICES.sub("", done.stderr) == ""
     assert list(map(json.loads, done.stdout.splitlines())) == [[cls, ids, True] for cls, _, ids in CONTRACTS.values()]

@@ -70,5 +70,7 @@ def test_the_wheel_starts_a_new_bundle_like_every_bundle_and_of_every_family(fro
     for flag, name in starts:
         run(from_wheel / "hubtok", "new", f"bundles/my-{name}", flag, name, cwd=tmp_path)
     run(from_wheel / "hubtok", "render", cwd=tmp_path)
-    run(from_wheel / "hubtok", "validate", cwd=tmp_path)
-    assert len(list(tmp_path.glob("bundles/*/tokenization_*.py"))) == len(starts)
+    run(from_wheel / "hubtok", "validate", *(f"bundles/my-{name}" for name in get_args(Family)), cwd=tmp_path)
+    for name in BUNDLES:
+        copy, original = tmp_path / "bundles" / f"my-{name}", ROOT / "bundles" / name
+        assert (copy / "tokenizer.json").read_bytes() == (original / "tokenizer.json").read_bytes()

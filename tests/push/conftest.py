@@ -3,7 +3,10 @@ from functools import partial
 import pytest
 
 from fakehub import FakeHub
+from hubtok.rendering import build
 from push.kit import Loaders, run_cli, write_bundle
+
+BUILDS = {}
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +22,20 @@ def waits(monkeypatch):
     seconds = []
     monkeypatch.setattr("hubtok.hub.sleep", seconds.append)
     return seconds
+
+
+@pytest.fixture(autouse=True)
+def remembered_builds(monkeypatch):
+    """Hundreds of these tests render the same few specs, and rendering is a pure function of a folder's files."""
+
+    def remembered(folder):
+        key = frozenset((path.name, path.read_bytes()) for path in folder.rglob("*") if path.is_file())
+        if key not in BUILDS:
+            BUILDS[key] = build(folder)
+        return BUILDS[key]
+
+    monkeypatch.setattr("hubtok.commands.render.build", remembered)
+    monkeypatch.setattr("hubtok.auditing.rerender.build", remembered)
 
 
 @pytest.fixture
