@@ -49,7 +49,7 @@ def resolve(version: str) -> str:
     """`version` as a number: "latest" is the newest release on the user's package index."""
     if version != "latest":
         return version
-    options = ("--no-deps", "--no-header", "--refresh-package", "transformers", "--python", sys.executable)
+    options = ("--no-deps", "--no-header", "--python", sys.executable)
     output = _uv("find the latest transformers", "pip", "compile", "-", *options, stdin="transformers")
     if not (found := re.search(r"^transformers==(\S+)", output, re.MULTILINE)):
         raise ServiceError("Could not find the latest transformers. Name a version, as in --transformers 5.0.0.")

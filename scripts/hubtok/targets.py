@@ -20,11 +20,13 @@ MAX_FILE_BYTES = 256 * 2**20
 
 _STANDARD = re.compile(
     r"config\.json|README\.md|hubtok\.(toml|lock)|additional_chat_templates/[^/]+\.jinja|[^/]+\.py"
-    r"|(?i:[^/]*(token|vocab|merges|piece|bpe|spm|dict|tekken|normalizer|emoji|chat_template)[^/]*"
-    r"\.(json|jinja|txt|model(\.v\d+)?|tiktoken|codes|bpe|tokenizer)|[^/]+\.(spm|tiktoken))"
+    r"|(?i:[^/]*(tokenizer|tokens|tiktoken|vocab|merges|piece|bpe|spm|dict|tekken|normalizer|emoji|chat_template)[^/]*"
+    r"\.(json|jinja|txt|model(\.v\d+)?|tiktoken|codes|bpe|tokenizer)|[^/]+\.(spm|tiktoken|tokenizer))"
+    r"|word_shape\.json|word_pronunciation\.json|byte_maps\.json"
 )
 _WEIGHTS = re.compile(
-    r"(?i).*\.(safetensors|bin|pt|pth|ckpt|h5|msgpack|onnx|onnx_data|gguf|ggml|ot|tflite|pb|mlmodel|nemo|index\.json)"
+    r"(?i)(?!.*vocab[^/]*\.bin$).*\.(safetensors|bin|pt|pth|ckpt|h5|keras|msgpack|npz|onnx|onnx_data|gguf|ggml|ot"
+    r"|tflite|pb|pdparams|mlmodel|nemo|index\.json)"
 )
 _SIGNS = re.compile(
     r"tokenizer_config\.json|tokenizer\.json|hubtok\.toml|vocab\.(json|txt)|[^/]+\.(model|spm|tiktoken)"
@@ -79,12 +81,7 @@ def tokenizer_files(folder: Path, names: Iterable[str], fetch: Callable[[list[st
     names = [name for name in names if is_inside(name) and not _WEIGHTS.fullmatch(name) and "/." not in f"/{name}"]
     standard = [name for name in names if _STANDARD.fullmatch(name)]
     fetch(standard)
-    mentioned: set[str] = set()
-    for name in standard:
-        if name.endswith(".py") or name in (CONFIG, SPEC_NAME):
-            with suppress(OSError), (folder / name).open(encoding="utf-8", errors="replace") as file:
-                quoted = re.findall(r"""(?<=["'])(?:\./)?([^"'\n]{1,255})(?=["'])""", file.read(2**24))
-                mentioned.update(quoted)
+    mentioned = _quoted_in(folder, standard)
     with suppress(LockError):
         mentioned.update(lock.files if (lock := read_lock(folder)) else ())
     others = sorted(mentioned.intersection(names).difference(standard))
@@ -92,24 +89,49 @@ def tokenizer_files(folder: Path, names: Iterable[str], fetch: Callable[[list[st
     return standard + others
 
 
-@contextmanager
-def open_target(target: str | PathLike[str], progress: Callable[[str], None] | None = None) -> Iterator[Target]:
-    """A folder as it is, or a repo's tokenizer files in a temporary folder. A folder wins over a repo of its name."""
+def _quoted_in(folder: Path, names: list[str]) -> set[str]:
+    """The strings in the spec, the tokenizer's config and its modules, which may be the names of files."""
+    modules = re.findall(r"([\w-]+)\.\w+'", repr(tokenizer_entry(folder)))
+    waiting = [CONFIG, SPEC_NAME, *(f"{module.rpartition('--')[2]}.py" for module in modules)]
+    unread, quoted = set(names), set()
+    while waiting:
+        if (name := waiting.pop()) in unread:
+            unread.remove(name)
+            with suppress(OSError), (folder / name).open(encoding="utf-8", errors="replace") as file:
+                text = file.read(2**24)
+                quoted.update(re.findall(r"""(?<=["'])(?:\./)?([^"'\n]{1,255})(?=["'])""", text))
+                waiting += [f"{module}.py" for module in re.findall(r"from +\.(\w+) +import", text)]
+    return quoted
+
+
+def locate(target: str | PathLike[str]) -> Path | tuple[str, str | None]:
+    """The folder that `target` names, or else its repo id and revision. A folder wins over a repo of its name."""
     name, path = os.fspath(target), Path(target)
     if os.path.isfile(path) and path.name in (SPEC_NAME, LOCK_NAME, CONFIG, BACKEND):
-        path = path.parent
+        return path.parent
     if name and os.path.isdir(path):
-        yield _require_tokenizer(Target(name, path, _list(path)))
-        return
-    from hubtok.hub import Hub, is_repo_id
+        return path
+    from hubtok.hub import is_repo_id
 
     repo_id, at, revision = name.partition("@")
     if not isinstance(target, str) or not is_repo_id(repo_id) or (at and not revision) or os.path.lexists(path):
         raise UsageError(f"{name}: no such folder. Give a tokenizer's folder, or a repo as org/name[@revision].")
     if not at and os.path.isdir(owner := repo_id.partition("/")[0]):
         raise UsageError(f"{name}: no such folder in {owner}. For the Hub's repo of that name, write {name}@main.")
-    hub = Hub.connect(progress)
-    snapshot = hub.snapshot(repo_id, revision or None)
+    return repo_id, revision or None
+
+
+@contextmanager
+def open_target(target: str | PathLike[str], progress: Callable[[str], None] | None = None) -> Iterator[Target]:
+    """A folder as it is, or a repo's tokenizer files in a temporary folder."""
+    name, place = os.fspath(target), locate(target)
+    if isinstance(place, Path):
+        yield _require_tokenizer(Target(name, place, _list(place)))
+        return
+    from hubtok.hub import Hub
+
+    hub, (repo_id, revision) = Hub.connect(progress), place
+    snapshot = hub.snapshot(repo_id, revision)
     with tempfile.TemporaryDirectory(prefix="hubtok-") as scratch:
         found = _require_tokenizer(Target(name, Path(scratch), tuple(snapshot.files), repo_id, snapshot.commit))
         hub.progress(f"{name}: downloading the tokenizer's files")

@@ -13,7 +13,6 @@ from hubtok.environments import parse_versions, python_for, resolve
 from hubtok.errors import ServiceError, UsageError
 from hubtok.probe.checks import CHECKS
 from hubtok.probe.faults import Skip
-from hubtok.probe.subject import Facts
 from hubtok.targets import CONFIG, open_target
 from hubtok.validation.catalogue import CATALOGUE, parse_check_ids
 from hubtok.validation.files import FILE_CHECKS
@@ -47,12 +46,13 @@ def validate(
     versions, waived = check_options(transformers, ignore, timeout, packages)
     with open_target(target, say) as opened:
         folder = Folder(opened, extra_packages=bool(packages))
-        columns, pythons, left_out = [_check_files(folder)], {}, None
+        pythons, left_out = {}, None
         if not opened.may_run(trust_remote_code):
             left_out = "the repo has its own code, which runs only with --trust-remote-code"
         elif folder.spec and CONFIG not in folder.names:
             left_out = "the bundle is not rendered"
         if left_out:
+            columns = [_check_files(folder)]
             columns[0].skip_rest(list(CATALOGUE), left_out)
         else:
             environments: dict[str, Path | None] = {
@@ -61,8 +61,8 @@ def validate(
             environments = environments or {_installed(): None}
             say(f"{opened.name}: checking on transformers {', '.join(environments)}")
             with staged(opened) as copy:
-                runs = _check_runs(copy, folder.facts(), environments, timeout)
-            columns += [run.finish() for run in runs]
+                files, runs = _check_all(folder, copy, environments, timeout)
+            columns = [files, *(run.finish() for run in runs)]
             pythons = {run.version: run.python_version for run in runs}
     outcomes, findings = add_up(columns, waived)
     return Report(opened.name, opened.commit, tuple(pythons), outcomes, findings, strict, waived, left_out, pythons)
@@ -110,12 +110,17 @@ def _check_files(folder: Folder) -> Column:
     return column
 
 
-def _check_runs(copy: Path, facts: Facts, environments: dict[str, Path | None], timeout: float) -> list[Run]:
-    """Run the versions side by side. Their processes stay until each has loaded what the others saved."""
+def _check_all(
+    folder: Folder, copy: Path, environments: dict[str, Path | None], timeout: float
+) -> tuple[Column, list[Run]]:
+    """Check the files and the versions side by side. The processes stay until each has loaded what the others saved."""
+    facts = folder.facts()
     with ThreadPoolExecutor(os.cpu_count()) as pool, ExitStack() as stack:
         runs = [Run(stack, copy, facts, version, python, timeout) for version, python in environments.items()]
         try:
-            list(pool.map(lambda run: run.check(CHECKS), runs))
+            running = pool.map(lambda run: run.check(CHECKS), runs)
+            files = _check_files(folder)
+            list(running)
             if len(runs) > 1:
                 list(pool.map(Run.summarize, runs))
                 list(pool.map(lambda run: run.check_against(runs), runs))
@@ -123,11 +128,15 @@ def _check_runs(copy: Path, facts: Facts, environments: dict[str, Path | None], 
             for run in runs:
                 run.cancel()
         if not facts.trust and not all(run.loaded for run in runs):
-            witnesses = list(runs)
-            if not any(run.loaded for run in runs) and _installed() not in environments:
-                witnesses.append(Run(stack, copy, facts, _installed(), None, timeout))
-                witnesses[-1].check([LOAD])
-            if any(run.loaded for run in witnesses):  # the files are sound, and the class is transformers' own
-                for run in runs:
-                    run.column.excused |= set() if run.loaded else {LOAD}
-    return runs
+            _excuse_loading(runs, Run(stack, copy, facts, _installed(), None, timeout))
+    return files, runs
+
+
+def _excuse_loading(runs: list[Run], installed: Run) -> None:
+    """A folder without code that loads on any version is sound: where it does not, the fault is transformers'."""
+    if not any(run.loaded or run.version == installed.version for run in runs):
+        installed.check([LOAD])
+    if any(run.loaded for run in (*runs, installed)):
+        for run in runs:
+            if not run.loaded:
+                run.column.excused.add(LOAD)

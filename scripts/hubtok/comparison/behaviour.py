@@ -19,7 +19,8 @@ DRAWN = 48
 ODD_TEXTS = ["", "a\ud800", "1234567890", "a  b\n\n\tc", "Don't , do . n't", "A" * 300, "ACGU acgu-NX*", "\U0010ffff"]
 ODD_TEXTS += ["".join(map(chr, range(start, start + 32))) for start in range(0, 0x600, 32)]
 NEW_TOKENS = ["<new_a>", "<new_b>"]
-CALLS = ("encode", "tokenize", "batch", "pair", "types", "words", "padded", "truncated")
+ONE_TEXT, TWO_TEXTS = ("encode", "tokenize", "padded", "truncated"), ("batch", "pair", "types", "words")
+CHARACTERS = (range(0x600, 0xD800), range(0xF900, 0x10000), range(0x1D400, 0x1D800), range(0x1F100, 0x1F700))
 OFFSETS = {"offsets": "offsets.plain", "offsets-truncated": "offsets.truncated", "offsets-padded": "offsets.padded"}
 
 
@@ -37,7 +38,7 @@ class Comparison:
     def __init__(self, old: Description, new: Description, appended: set[str], tally: Tally) -> None:
         self.old, self.new, self.tally = old, new, tally
         self.probes = 0
-        self._appended = sorted(appended)
+        self._appended = [(token, new.vocab[token]) for token in appended]
         self._spellings = sorted({*old.added, *new.added, *old.special, *new.special} - {""})
         self._shared = {
             number for number, token in old.tokens.items() if number >= 0 and new.tokens.get(number) == token
@@ -45,7 +46,7 @@ class Comparison:
         self._shortest: dict[str, tuple[str, str, str, str]] = {}
 
     def on_probes(self) -> None:
-        """Built-in texts by every route, then every token of both vocabularies."""
+        """Built-in texts by every route, then every token of both vocabularies, and most characters."""
         drawn = self._texts_of_tokens()
         plain = [text for text in drawn if text not in self._spellings]
         few = _spread(plain, DRAWN)
@@ -54,6 +55,7 @@ class Comparison:
         thorough = list(dict.fromkeys([*TEXTS, *ODD_TEXTS, *few, *joined, *around]))
         self._by_every_route(thorough)
         runs = ["".join(plain[start : start + 16]) for start in range(0, len(plain), 16)]
+        runs += ["".join(map(chr, block[at : at + 128])) for block in CHARACTERS for at in range(0, len(block), 128)]
         seen = set(thorough)
         others = [text for text in dict.fromkeys([*drawn, *self._spellings, *runs]) if text not in seen]
         for texts in _chunks(others):
@@ -104,9 +106,15 @@ class Comparison:
         )
         self._decode_specials([row for row in rows if row])
         same_wrapping = all(before == after for before, after in wrapped)
-        for route in CALLS:
-            follows = (not same_wrapping and route != "tokenize") or (route == "types" and "ids.pair" in self.tally)
-            self._compare(route, f"ids.{route}", agreed, only_raises=follows)
+        twos = [[first, second] for first, second in zip(agreed, agreed[1:] + agreed[:1], strict=True)]
+        twos += [[text, ""] for text in agreed[:1] if "" in agreed]
+        for route in ONE_TEXT:
+            self._compare(route, f"ids.{route}", agreed, only_raises=not same_wrapping and route != "tokenize")
+        answers = {}
+        for route in ("batch", "pair", "words"):
+            answers[route] = self._compare(route, f"ids.{route}", twos, only_raises=not same_wrapping)
+        pairs = [two for two, (before, after) in zip(twos, answers["pair"], strict=True) if before == after]
+        self._compare("types", "ids.types", pairs)
         for route, kind in OFFSETS.items():
             if "offsets.plain" not in self.tally:
                 self._compare(route, kind, agreed)
@@ -154,8 +162,10 @@ class Comparison:
             if kind and (not only_raises or "-raises." in kind):
                 place = places[at] if places else ""
                 self._note(kind, route, given, *both, place)
-                if plain.startswith("ids.") and (
-                    kind not in self._shortest or len(given) < len(self._shortest[kind][2])
+                if (
+                    isinstance(given, str)
+                    and plain.startswith("ids.")
+                    and (kind not in self._shortest or len(given) < len(self._shortest[kind][2]))
                 ):
                     self._shortest[kind] = route, plain, given, place
         return answers
@@ -167,10 +177,8 @@ class Comparison:
             return None
         if "raises" in before or "raises" in after:
             return f"{'old' if 'raises' in before else 'new'}-raises.{plain}"
-        if plain.startswith("ids.") and any(token in given for token in self._appended):
-            fresh = {self.new.vocab[token] for token in self._appended}
-            if plain != "ids.text" or fresh & set(after["value"]):
-                return "ids.added-special"
+        if plain == "ids.text" and any(token in given and number in after["value"] for token, number in self._appended):
+            return "ids.added-special"
         if plain == "ids.text" and any(token in given for token in self._spellings):
             return "ids.special-text"
         return plain
@@ -186,5 +194,5 @@ class Comparison:
                 for each in (before, after)
             )
         example = ROUTES[route].call.format(brief(given, 120)) + (f"  # {place}" if place else "")
-        size = len(given) if isinstance(given, str | list) else 0
+        size = sum(map(len, given)) if route in TWO_TEXTS else len(given) if isinstance(given, str | list) else 0
         self.tally.add(kind, example, old, new, size=size, count=count)

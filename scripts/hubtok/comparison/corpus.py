@@ -23,6 +23,8 @@ def open_corpus(path: Path) -> Iterator[Iterator[Batch]]:
     except OSError as error:
         raise UsageError(f"--corpus: {path} cannot be read ({error.strerror}). Give a text file.") from None
     with file:
+        if not file.peek(1):
+            raise UsageError(f"--corpus: {path} is empty. Give a file with one text on each line.")
         wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", "strict" if wide else "surrogateescape")
         yield _batches(path, text)

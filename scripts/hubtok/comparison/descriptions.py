@@ -74,12 +74,14 @@ def compare_vocabularies(old: Description, new: Description, tally: Tally) -> se
 
 
 def compare_special_tokens(old: Description, new: Description, tally: Tally) -> None:
+    reported = set()
     for role in ROLES:
         before, after = old.roles.get(role), new.roles.get(role)
         if (before and before[1]) != (after and after[1]):
             shown = (f"{brief(each[0])}, id {each[1]}" if each else "None" for each in (before, after))
             tally.add("special.changed" if before else "special.added", role, *shown)
-    for token in sorted(set(old.special) ^ set(new.special)):
+            reported |= {each[0] for each in (before, after) if each}
+    for token in sorted((set(old.special) ^ set(new.special)) - reported):
         if token in old.vocab and token in new.vocab:
             states = ("special" if token in side.special else "not special" for side in (old, new))
             tally.add("special.status", brief(token), *states, size=len(token))

@@ -32,7 +32,7 @@ class Side:
 
     def load(self) -> None:
         with self._watch():
-            self.probe.versions()
+            self.probe.versions  # noqa: B018
             self.probe.ask("open", folder=str(self.folder), facts={"trust": has_code(self.folder)})
             answer = self.probe.ask("check", check_id="load.auto")
         if not answer["loaded"]:

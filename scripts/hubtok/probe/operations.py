@@ -15,6 +15,7 @@ from .checks.copies import expect_like_original
 from .faults import Fault, Raised, Skip, attempt, guarded
 from .routes import ROUTES
 from .subject import Facts, Subject, fields_of
+from .worker import Worker
 
 
 def _outcome(action: Callable[[], Any]) -> dict[str, Any]:
@@ -44,6 +45,10 @@ class Operations:
 
     def check(self, check_id: str) -> dict[str, Any]:
         return self._judge(partial(CHECKS[check_id].run, self.subject))
+
+    def start_worker(self) -> None:
+        """Give the check copy.spawn a head start. Loading must come first: it extends the path that a worker gets."""
+        self.subject.worker = Worker()
 
     def summary(self) -> dict[str, Any]:
         """What is compared across versions: ids, and where a saved copy is."""

@@ -27,8 +27,10 @@ def _on_side(tok: Any, setting: str, side: str, action: Callable[[], Any]) -> An
 
 def _padded(tok: Any, text: str) -> Any:
     """The padded row, with None for the pad id; the default side and the pad id are compared on their own."""
-    length = len(tok(text)["input_ids"]) + 2
-    options = {"padding": "max_length", "max_length": length, "return_attention_mask": True}
+    length = len(tok(text)["input_ids"])
+    if not length:  # transformers pads a lone row of no tokens in its fast classes only
+        return []
+    options = {"padding": "max_length", "max_length": length + 2, "return_attention_mask": True}
     output = _on_side(tok, "padding_side", "right", lambda: tok(text, **options))
     cells = zip(output["input_ids"], output["attention_mask"])
     return [None if not seen and number == tok.pad_token_id else number for number, seen in cells]
@@ -83,15 +85,13 @@ ROUTES = {
     "tokenize": Route(
         "tok.convert_tokens_to_ids(tok.tokenize({0}))", lambda tok, x: tok.convert_tokens_to_ids(tok.tokenize(x))
     ),
-    "batch": Route("tok([{0}, {0}])", lambda tok, x: tok([x, x])["input_ids"]),
-    "pair": Route("tok({0}, {0})", lambda tok, x: tok(x, x)["input_ids"]),
+    "batch": Route("tok({0})", lambda tok, x: tok(x)["input_ids"]),
+    "pair": Route("tok(*{0})", lambda tok, x: tok(*x)["input_ids"]),
     "types": Route(
-        "tok({0}, {0}, return_token_type_ids=True).token_type_ids",
-        lambda tok, x: tok(x, x, return_token_type_ids=True)["token_type_ids"],
+        "tok(*{0}, return_token_type_ids=True).token_type_ids",
+        lambda tok, x: tok(*x, return_token_type_ids=True)["token_type_ids"],
     ),
-    "words": Route(
-        "tok([{0}, {0}], is_split_into_words=True)", lambda tok, x: tok([x, x], is_split_into_words=True)["input_ids"]
-    ),
+    "words": Route("tok({0}, is_split_into_words=True)", lambda tok, x: tok(x, is_split_into_words=True)["input_ids"]),
     "padded": Route("tok({0}, padding='max_length', max_length=its length + 2)", _padded),
     "truncated": Route("tok({0}, truncation=True, max_length=6)", _truncated),
     "offsets": Route("tok({0}).char_to_token", _tokens_of_characters),

@@ -12,6 +12,7 @@ from typing import Any
 
 from .faults import Fault, Skip, Watched, attempt, brief, guarded
 from .texts import SENTENCE, SEQUENCES, TEXTS, shrink
+from .worker import Worker
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Facts:
     """What hubtok read in the folder. `lossless` is None unless a spec settles it."""
 
     trust: bool = False
+    bundle: bool = False
     class_name: str | None = None
     examples: list[tuple[str, list[int]]] = field(default_factory=list)
     added: dict[str, int] = field(default_factory=dict)
@@ -53,6 +55,7 @@ class Subject:
         self.folder, self.facts = Path(folder), facts
         self.faults: list[Fault] = []
         self.saved: Path | None = None
+        self.worker: Worker | None = None
 
     def load(self, folder: Path | None = None, name: str = "folder") -> Watched:
         from transformers import AutoTokenizer
@@ -94,9 +97,19 @@ class Subject:
         return [text for token in spellings for text in (token, f"A{token}C", f"A {token} C")]
 
     @cached_property
+    def _spellings(self) -> list[str]:
+        return list(self.tok.get_added_vocab())
+
+    def is_ordinary(self, text: str) -> bool:
+        """Whether `text` holds no added token, which may swallow spaces or be dropped by design."""
+        return not any(token in text for token in self._spellings)
+
+    @cached_property
     def texts(self) -> list[str]:
         """The texts that a single call accepts; the input checks report the others."""
-        known = [self.sample, *(text for text, _ in self.facts.examples)]
+        known = [text for text, _ in self.facts.examples]
+        with suppress(Skip):
+            known.append(self.sample)
         return [text for text in dict.fromkeys(["", *TEXTS, *self.special_texts, *known]) if self.encodes(text)]
 
     @cached_property

@@ -13,6 +13,7 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Self
@@ -96,8 +97,9 @@ class Probe:
         finally:
             self.remaining = deadline - time.monotonic()
 
+    @cached_property
     def versions(self) -> dict[str, str]:
-        """Await the import of transformers; call this first. A failure here is not the tokenizer's."""
+        """Await the import of transformers; read this first. A failure here is not the tokenizer's."""
         try:
             answer = self.receive()
         except Stopped as stop:

@@ -1,6 +1,6 @@
 """The checks that run a tokenizer: a subprocess for each version, and then the versions against each other."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -13,7 +13,7 @@ from hubtok.validation.catalogue import EXITS, HANGS, PRINTS, PROCESS_CHECKS, SA
 from hubtok.validation.ledger import Column
 from hubtok.validation.process import Probe, Stopped, tidy
 
-LOAD = "load.auto"
+LOAD, SPAWN = "load.auto", "copy.spawn"
 MAX_RESTARTS = 3
 
 
@@ -31,12 +31,14 @@ class Run:
         self._alive, self._why_not = False, "it does not load"
         self._cancelled = False
 
-    def check(self, checks: Iterable[str]) -> None:
+    def check(self, checks: Collection[str]) -> None:
         """Load the folder and run `checks`. After a crash, the remaining ones get a new process."""
         for check in checks:
             if not self._alive and not self._start():
                 break
-            if check != LOAD:
+            if check == LOAD and SPAWN in checks:
+                self._ask(SPAWN, "start_worker")
+            elif check != LOAD:
                 self._record(check, self._ask(check, "check", check_id=check))
 
     def summarize(self) -> None:
@@ -76,7 +78,7 @@ class Run:
         probe.remaining = remaining
         self._probes.append(probe)
         try:
-            self.python_version = probe.versions()["python"]
+            self.python_version = probe.versions["python"]
             probe.ask("open", folder=str(self._folder), facts=asdict(self._facts))
         except Stopped as stop:
             self._stopped(LOAD, stop)

@@ -71,7 +71,7 @@ def agrees_with_json(subject: Subject) -> None:
         def compare(text: str) -> None:
             wanted = file.encode(text).ids
             expect(subject.ids(text), wanted, "the class gives other ids than its tokenizer.json")
-            if subject.facts.lossless and text not in subject.special_texts:
+            if subject.facts.lossless and subject.is_ordinary(text):
                 got = file.decode(subject.bare(text), skip_special_tokens=False)
                 expect(got, text, "tokenizer.json decodes to another text")
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import copy
 import json
-import multiprocessing
-import os
 import pickle
 from pathlib import Path
 from typing import Any
 
 from ..behaviour import behaviour_of, expect_same
-from ..faults import Fault, Skip, attempt, explain
+from ..faults import Fault, Skip, attempt
 from ..subject import Subject
+from ..worker import Worker
 from .registry import check
 
 NO_LIVE_MEMBERS = "Keep locks, files, lambdas and generators out of the instance, or drop them in __getstate__."
@@ -75,13 +74,6 @@ def copies_deeply(subject: Subject) -> None:
         expect_same(behaviour_of(subject.tok.raw, ["<new_d>"]), before, "a deep copy shares state", how)
 
 
-def _in_spawned_process(pickled: bytes, texts: list[str], pipe: Any) -> None:
-    try:
-        pipe.send(behaviour_of(pickle.loads(pickled), texts))
-    except Exception as error:
-        pipe.send(explain(error))
-
-
 @check("copy.spawn", "Keep all state in the instance, none in globals set at load, and never number tokens from a set.")
 def works_in_a_spawned_process(subject: Subject) -> None:
     """It behaves the same in a spawned process, as a data loader's workers use it."""
@@ -89,24 +81,9 @@ def works_in_a_spawned_process(subject: Subject) -> None:
         pickled = pickle.dumps(subject.tok.raw)
     except Exception:
         raise Skip("it cannot be pickled") from None
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe(duplex=False)
-    worker = context.Process(target=_in_spawned_process, args=(pickled, subject.texts, theirs), daemon=True)
-
-    def run() -> Any:
-        os.environ["PYTHONHASHSEED"] = "1"
-        worker.start()
-        theirs.close()
-        try:
-            return ours.recv()
-        except EOFError:
-            worker.join()
-            return f"the process ended with status {worker.exitcode}"
-        finally:
-            worker.kill()
-
+    worker, texts = subject.worker or Worker(), subject.texts
     how = "send tok to multiprocessing.get_context('spawn').Process"
-    got = attempt(how, run)
+    got = attempt(how, lambda: worker.behaviour(pickled, texts))
     if isinstance(got, str):
         raise Fault("it does not arrive in a spawned process", got, "no exception")
     expect_same(got, behaviour_of(subject.tok.raw, subject.texts), "it behaves differently in a spawned process", how)

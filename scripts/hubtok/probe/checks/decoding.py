@@ -32,8 +32,7 @@ def round_trips(subject: Subject) -> None:
     if subject.facts.clamps:
         raise Skip("the spec clamps ids, which is lossy on purpose")
     unknown, special = subject.tok.unk_token_id, set(subject.tok.all_special_ids)
-    spellings = list(subject.tok.get_added_vocab())
-    texts = [text for text in subject.texts if not any(token in text for token in spellings)]
+    texts = list(filter(subject.is_ordinary, subject.texts))
 
     def there_and_back(text: str) -> tuple[list[int], str, str]:
         ids = subject.bare(text)

@@ -38,7 +38,8 @@ def is_safe_under_threads(subject: Subject) -> None:
     subject.need("truncation", lambda: wanted.extend(map(ids, range(THREADS))))
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
-    with subject.case("a call from several threads"), ThreadPoolExecutor(THREADS) as pool:
+    inherited = tok.is_fast and not subject.facts.bundle  # transformers' fast classes share one stateful backend
+    with subject.case("a call from several threads", warning=inherited), ThreadPoolExecutor(THREADS) as pool:
         call = f"tok(text, truncation=True, max_length=n) from {THREADS} threads, each with its own text and n"
         attempt(call, lambda: list(pool.map(work, range(THREADS))))
     sys.setswitchinterval(interval)

@@ -26,8 +26,8 @@ def card_metadata_is_valid(folder: Folder) -> Iterator[Fault]:
     if not (closing := re.compile(r"^---[ \t]*$", re.MULTILINE).search(text, opening.end())):
         yield Fault("the card's metadata has no end", "one --- line", "two", call=CARD, warning=True)
         return
-    try:
-        metadata = yaml.safe_load(text[opening.end() : closing.start()])
+    try:  # all scalars as text: to the Hub's YAML, unlike PyYAML's, the language "no" is no boolean
+        metadata = yaml.load(text[opening.end() : closing.start()], yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = opening[0].count("\n") + 1 + (mark.line if mark else 0)
@@ -37,18 +37,17 @@ def card_metadata_is_valid(folder: Folder) -> Iterator[Fault]:
     if isinstance(metadata, dict):
         yield from _key_faults(metadata)
     elif metadata is not None:
-        yield Fault("the card's metadata is not a table", f"a {type(metadata).__name__}", "key: value lines", call=CARD)
+        yield Fault("the card's metadata is not a table", "a list or plain text", "key: value lines", call=CARD)
 
 
 def _key_faults(metadata: dict[str, Any]) -> Iterator[Fault]:
     for key in (*TEXTS, *TEXTS_OR_LISTS):
         value, may_list = metadata.get(key), key in TEXTS_OR_LISTS
-        for item in value if may_list and isinstance(value, list) else [] if value is None else [value]:
+        for item in value if may_list and isinstance(value, list) else [value] if value else []:
             if not isinstance(item, str):
                 wanted = "a string, or a list of strings" if may_list else "a string"
-                fix = "Quote a value such as no or 1.0, which YAML does not read as text."
-                got = f"a value of type {type(item).__name__}"
-                yield Fault(f"the card's {key} has the wrong type", got, wanted, call=f"{CARD}: {key}", fix=fix)
+                got = "a list" if isinstance(item, list) else "a table"
+                yield Fault(f"the card's {key} has the wrong type", got, wanted, call=f"{CARD}: {key}")
             elif key == "license" and not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*", item):
                 wanted, fix = "an id in lower case, such as apache-2.0", "Use the Hub's id, or other with license_name."
                 yield Fault("the card's license is no Hub id", repr(item[:80]), wanted, call=f"{CARD}: {key}", fix=fix)

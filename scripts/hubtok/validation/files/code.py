@@ -161,7 +161,9 @@ def class_name_is_safe(folder: Folder) -> Iterator[Fault]:
             message = "transformers has a class of this name, and loads it instead unless remote code is trusted"
             yield Fault(message, name, "a name of its own", call=AUTO_MAP)
         elif at == 0 and name.endswith("Fast") and tokenizer_entry(folder.path)[0] is not None:
-            message = "transformers drops Fast from the name when it saves, and moves the class in auto_map"
+            message = (
+                "transformers 4 drops Fast from the name when it saves, and the copy then fails with use_fast=False"
+            )
             yield Fault(message, name, name.removesuffix("Fast"), call=AUTO_MAP)
     declared = folder.json(CONFIG).get("tokenizer_class")
     if (

@@ -116,6 +116,7 @@ class Folder:
         legacy = [] if "added_tokens_decoder" in self.json(CONFIG) else self.tables["added_tokens.json"]
         facts.added = dict([*legacy, *self.tables[BACKEND_ADDED], *self.tables[CONFIG]])
         if spec := self.spec:
+            facts.bundle = True
             encode, facts.clamps = spec.encode, spec.decode.clamp is not None
             changes = encode.unicode or encode.case != "keep" or encode.replace or encode.whitespace != "keep"
             lossy = changes or facts.clamps or spec.config.clean_up_tokenization_spaces
