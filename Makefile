@@ -40,6 +40,8 @@ test-matrix-%: $(ENV)
 	python=$$($(BIN)/python -m hubtok.environments $* pytest pytest-xdist hypothesis cloudpickle) && \
 		"$$python" -m pytest -n auto tests/bundles
 
+-include tests/stack/stack.mk
+
 bench: $(ENV)
 	$(BIN)/python scripts/bench.py $(BENCH)
 

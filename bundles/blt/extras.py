@@ -31,6 +31,7 @@ class BLTExtras:
         kwargs.update(bos_token=bos_token, eos_token=eos_token, pad_token=pad_token, unk_token=unk_token)
         kwargs.update(add_bos_token=add_bos_token, add_eos_token=add_eos_token)
         kwargs.update(clean_up_tokenization_spaces=clean_up_tokenization_spaces)
+        kwargs.update(spaces_between_special_tokens=spaces_between_special_tokens)
         super().__init__(**kwargs)
         # As in the original, a new spelling renames the token, and keeps its id.
         names = {self.boe_id: boe_token, self.bos_id: bos_token, self.eos_id: eos_token}
@@ -38,6 +39,7 @@ class BLTExtras:
         if new := {i: name for i, name in new.items() if "name_or_path" not in kwargs or i == self.boe_id}:
             self._rename({self.convert_ids_to_tokens(i): name for i, name in new.items()}, kwargs)
         self.boe_token = self.convert_ids_to_tokens(self.boe_id)
+        self.init_kwargs.update({name: getattr(self, name) for name in ("boe_token", "add_bos_token", "add_eos_token")})
 
     def _rename(self: Any, names: dict[str, str], kwargs: dict[str, Any]) -> None:
         source = Tokenizer.from_file(self.tokenizer_file).to_str()

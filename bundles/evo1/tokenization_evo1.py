@@ -73,13 +73,20 @@ def _fault(backend: Tokenizer) -> str | None:
     return None
 
 
+class _Empty(str):
+    """An empty text that transformers cannot mistake for a missing one: ("A", "") is a pair, as it is in a batch."""
+
+    def __bool__(self) -> bool:
+        return True
+
+
 def _clean(value: Any) -> Any:
     """`value`, with the lone surrogates in its texts handled: Rust cannot take them."""
     if type(value) in (list, tuple):
         return type(value)(map(_clean, value))
     if isinstance(value, str) and not value.isascii() and re.search("[\ud800-\udfff]", value):
-        return value.encode("utf-8", SURROGATES).decode()
-    return value
+        value = value.encode("utf-8", SURROGATES).decode()
+    return _Empty() if isinstance(value, str) and not value else value
 
 
 def _edited(source: str) -> set[str]:
@@ -133,7 +140,7 @@ class _Encoder:
         """The backend's own result for a text or a pair."""
         with self.lock:
             self.twin.enable_truncation(limit, direction=side) if limit else self.twin.no_truncation()
-            return self.twin.encode(*_clean(texts), add_special_tokens=special)
+            return self.twin.encode(_clean(texts[0]), _clean(texts[1]) if texts[1:] else None, False, special)
 
     def rows(self, texts: Sequence[str], keep: int = 0) -> list[Row]:
         """The ids of each text. With `keep`, only that many at its start need be right."""
@@ -196,7 +203,8 @@ class _Encodings(Sequence[Encoding]):
     """The Encodings behind offsets, tokens() and word_ids(), each built by the backend when first asked for."""
 
     def __init__(self, build: Callable[[int], Encoding], size: int) -> None:
-        self.build, self.built = build, [None] * size
+        self.build = build
+        self.built: list[Encoding | None] = [None] * size
 
     def __len__(self) -> int:
         return len(self.built)
@@ -205,7 +213,7 @@ class _Encodings(Sequence[Encoding]):
         if isinstance(index, slice):
             return [self[n] for n in range(len(self))[index]]
         if self.built[index] is None:
-            self.built[index] = self.build(index)  # type: ignore[assignment]
+            self.built[index] = self.build(index)
         return self.built[index]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -268,7 +276,7 @@ class _Decoder:
         low = (self.pieces + [b""] * 256)[:256]
         others = {piece for piece in low if len(piece) != 1}
         self.marks = dict(zip(others, set(range(256)).difference(b"".join(low))))
-        self.table = bytes(self.marks.get(p, p and p[0]) for p in low) if others == set(self.marks) else b""  # type: ignore[misc]
+        self.table = bytes(self.marks[p] if p in others else p[0] for p in low) if others == set(self.marks) else b""
 
     def text(self, ids: list[int]) -> str:
         try:
@@ -330,6 +338,7 @@ class _Plan:
 class _Tokenizer(PreTrainedTokenizerFast):
     vocab_files_names = {"tokenizer_file": "tokenizer.json"}
     _auto_class = "AutoTokenizer"  # So that a saved copy holds this file.
+    _tokenizer: Any
 
     def __init__(self, tokenizer_file: str | os.PathLike[str] | None = None, **kwargs: Any) -> None:
         self.cache: dict[str, Any] = {}  # Under this name, datasets leaves it out of its fingerprint.
@@ -370,8 +379,6 @@ class _Tokenizer(PreTrainedTokenizerFast):
         config["added_tokens_decoder"] = {i: token.__getstate__() for i, token in self.added_tokens_decoder.items()}
         if isinstance(config.get("extra_special_tokens"), list):
             config["additional_special_tokens"] = config.pop("extra_special_tokens")
-        if isinstance(self.chat_template, str):
-            config["chat_template"] = self.chat_template
         Path(file_names[0]).write_bytes(json.dumps(config, indent=2, ensure_ascii=False).encode() + b"\n")
         with self._lock():
             return super()._save_pretrained(save_directory, file_names, *args, **kwargs)
@@ -434,15 +441,15 @@ class _Tokenizer(PreTrainedTokenizerFast):
     if hasattr(PreTrainedTokenizerFast, "batch_encode_plus"):  # 4.x
 
         def encode_plus(self, *args: Any, **kwargs: Any) -> BatchEncoding:
-            return self._by_backend(super().encode_plus, *args, **kwargs)
+            return self._by_backend(super().encode_plus, *args, **kwargs)  # type: ignore[misc]
 
         def batch_encode_plus(self, *args: Any, **kwargs: Any) -> BatchEncoding:
-            return self._by_backend(super().batch_encode_plus, *args, **kwargs)
+            return self._by_backend(super().batch_encode_plus, *args, **kwargs)  # type: ignore[misc]
 
     def _direct(self, text: Any, pair: Any, options: dict[str, Any]) -> BatchEncoding | None:
         """The call's result; or None, for the backend to give the result, the warning or the error."""
         single = isinstance(text, str)
-        texts = [text] if pair is None or (single and isinstance(pair, str) and not _clean(pair)) else [text, pair]
+        texts = [text] if pair is None else [text, pair]
         texts = [[column] for column in texts] if single else texts
         for column in texts:
             if not isinstance(column, (list, tuple)) or len(column) != len(texts[0]) or set(map(type, column)) != {str}:
@@ -537,7 +544,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
         if rows and not _is_row(rows[0]):  # What a flat list means depends on the version.
             return super().batch_decode(rows, skip_special_tokens, *args, **kwargs)
         if kind.decode is not _Tokenizer.decode and kind.batch_decode is _Tokenizer.batch_decode:
-            return [self.decode(row, *args, skip_special_tokens=skip_special_tokens, **kwargs) for row in rows]
+            return [self.decode(row, skip_special_tokens=skip_special_tokens, **kwargs) for row in rows]
         return self._texts(rows, skip_special_tokens, args[0] if args else kwargs.get("clean_up_tokenization_spaces"))
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
@@ -558,7 +565,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def _has_edge(self, index: int | None, step: int) -> bool:
         """Whether the template puts this id right before a text (step -1) or right after it (step 1)."""
         ids = [piece for piece, _ in _template(self._tokenizer, False)][::step]
-        return (TEXT, index) in zip(ids, ids[1:])
+        return any(pair == (TEXT, index) for pair in zip(ids, ids[1:]))
 
     def _set_edge(self, index: int | None, step: int, wanted: bool | None) -> None:
         if index is None or wanted is None or wanted == self._has_edge(index, step):
@@ -573,7 +580,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
             templates.append([f"{names[piece]}:{type_id}" for piece, type_id in new[::step]])
         tokens = [(name, piece) for piece, name in names.items() if piece < TEXT]
         with self._lock():
-            self._tokenizer.post_processor = processors.TemplateProcessing(*templates, special_tokens=tokens)
+            self._tokenizer.post_processor = processors.TemplateProcessing(templates[0], templates[1], tokens)
 
     add_bos_token = property(
         lambda self: self._has_edge(self.bos_token_id, -1), lambda self, on: self._set_edge(self.bos_token_id, -1, on)

@@ -7,7 +7,7 @@ class Rwkv7Extras:
     """The original's arguments, in their order, and its two tables."""
 
     def __init__(
-        self,
+        self: Any,
         tokenizer_file: str | None = None,
         eos_token: Any = "<|endoftext|>",
         pad_token: Any = "<|endoftext|>",
@@ -19,6 +19,7 @@ class Rwkv7Extras:
             raise ValueError("The World vocabulary has no BOS token. Leave add_bos_token out.")
         kwargs.update(tokenizer_file=tokenizer_file, eos_token=eos_token, pad_token=pad_token, unk_token=unk_token)
         super().__init__(**kwargs)
+        self.init_kwargs["add_bos_token"] = False
 
     @property
     def encoder(self: Any) -> dict[str, int]:

@@ -1,6 +1,5 @@
 """One id for each byte of UTF-8."""
 
-import re
 from typing import Any
 
 from hubtok.families import components as parts
@@ -30,7 +29,7 @@ class Bytes(Family):
             return
         for spelling in self.vocabulary.reserved():
             is_character = len(spelling) == 1 and self.spec.vocab.spelling == "hex"
-            if is_character or re.fullmatch(r"<0x[0-9A-Fa-f+][0-9A-Fa-f]>", spelling):
+            if is_character or parts.HEX_BYTE.fullmatch(spelling):
                 key = token_key(self.spec, spelling) if spelling in self.spec.tokens else "vocab.placeholder"
                 fix = 'Spell it otherwise, or use spelling = "char".'
                 self.problems.at_key(key, f"{quoted(spelling)} would be taken for an ordinary token. {fix}")
@@ -76,7 +75,7 @@ class Bytes(Family):
 
     def runtime_notes(self) -> list[str]:
         spelling = self.spec.vocab.spelling
-        scope = "" if spelling == "decimal" else " outside printable ASCII"
+        scope = "" if spelling == "decimal" else " for the space and outside printable ASCII"
         grammars = (
             f"xgrammar and llguidance guess a token's bytes from its spelling, and are silently wrong here{scope}. "
             'A bundle with `spelling = "hex"` has the same ids, and they read it correctly.'

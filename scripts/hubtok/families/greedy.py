@@ -1,7 +1,6 @@
 """The longest token that matches, again and again, over the bytes of UTF-8."""
 
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 from typing import Any
 
 from hubtok.families import components as parts
@@ -15,7 +14,7 @@ _DEEPEST = 16  # tokenizers 1.0 refuses regexes that nest much deeper.
 
 def longest_of(words: list[str], depth: int = _DEEPEST) -> str:
     """A regex for the longest of the sorted words: their trie down to `depth`, then what is left, longest first."""
-    stem = commonprefix([words[0], words[-1]])
+    stem = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(words[0], words[-1], strict=False)))
     tails = [word[len(stem) :] for word in words if word != stem]
     if not tails:
         return parts.escape(stem)

@@ -70,8 +70,10 @@ class Letters(Family):
         return [*steps, parts.replace_matches(unknown, self.stranger)] if blur else steps
 
     def decoders(self) -> list[parts.Component]:
+        """ByteFallback has nothing to do here, but llguidance refuses a decoder without it."""
+        steps = [] if any(map(parts.HEX_BYTE.fullmatch, self.vocabulary.ids)) else [parts.BYTE_FALLBACK]
         separator = self.spec.decode.separator
         if not separator:
-            return [parts.FUSE]
+            return [*steps, parts.FUSE]
         last = parts.escape(separator) + parts.END
-        return [parts.replace_matches(parts.END, separator), parts.FUSE, parts.replace_matches(last, "")]
+        return [*steps, parts.replace_matches(parts.END, separator), parts.FUSE, parts.replace_matches(last, "")]

@@ -24,7 +24,7 @@ def _items(value: list[Any] | dict[str, Any]) -> list[str]:
 
 
 def _excused(line: str) -> str:
-    """A single string may be too long for a line. ruff excuses it by itself if it is one word, or ends in an address."""
+    """A single string may be too long for a line. ruff itself excuses one word, or a closing address."""
     words = line.split()
     excused = len(words) < 2 or ("://" in words[-1] and len(line) - len(words[-1]) <= WIDTH)
     return line if len(line) <= WIDTH or excused else f"{line}  # noqa: E501"

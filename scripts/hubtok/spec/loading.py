@@ -19,7 +19,7 @@ from hubtok.spec.model import SPEC_FORMAT, Spec
 from hubtok.spec.problems import Problems
 from hubtok.spec.sources import Sources
 
-Place = Sequence[str | int]
+Place = Sequence[Any]  # keys and indexes
 
 
 def load_spec(folder: str | PathLike[str]) -> Spec:
@@ -43,7 +43,7 @@ def read_spec(sources: Sources) -> Spec:
         details = error.errors()
         for detail in details:
             problems.at_key(_key(_place(detail, content)), _explain(detail))
-        spec = _without_unknown_keys(content, details, problems)
+        spec = _what_is_left(content, details, problems)
     check_spec(spec, problems)
     return spec
 
@@ -64,18 +64,19 @@ def _parse(text: str, problems: Problems) -> dict[str, Any]:
     return content
 
 
-def _without_unknown_keys(content: dict[str, Any], details: list[ErrorDetails], problems: Problems) -> Spec:
-    """What is left of the spec without its refused keys, so that the rest of it can be checked in the same run."""
-    content = copy.deepcopy(content)
+def _what_is_left(content: dict[str, Any], details: list[ErrorDetails], problems: Problems) -> Spec:
+    """The spec without its refused keys, so that the rest of it can be checked in the same run."""
+    rest = copy.deepcopy(content)
     for detail in details:
-        *path, last = _place(detail, content) or [""]
-        table: Any = content
-        for step in path:
-            table = table[step]
+        place = _place(detail, content)
+        if detail["type"] != "extra_forbidden":
+            problems.mute(_key(place), place[1] if place[0].endswith("_tokens") and place[1:] else None)
+        # An entry of a list or of a table of tokens goes as a whole.
+        table, key = (rest, place[0]) if len(place) == 1 or place[0] == "examples" else (rest.get(place[0]), place[1])
         if isinstance(table, dict):
-            table.pop(last, None)
+            table.pop(key, None)
     try:
-        return Spec.model_validate(content)
+        return Spec.model_validate({"format": SPEC_FORMAT, "class_name": "SomeTokenizer", **rest})
     except ValidationError:
         raise problems.error() from None
 
@@ -102,12 +103,12 @@ def _key(place: Place) -> str:
     return "".join(map(written, place)).lstrip(".")
 
 
-def _known_keys(model: type[BaseModel] = Spec, prefix: str = "") -> Iterator[str]:
+def known_keys(model: type[BaseModel] = Spec, prefix: str = "") -> Iterator[str]:
     for name, field in model.model_fields.items():
         yield prefix + name
         for kind in _kinds(field.annotation):
             if isinstance(kind, type) and issubclass(kind, BaseModel):
-                yield from _known_keys(kind, f"{prefix}{name}.")
+                yield from known_keys(kind, f"{prefix}{name}.")
 
 
 def _kinds(annotation: Any) -> list[Any]:
@@ -117,7 +118,7 @@ def _kinds(annotation: Any) -> list[Any]:
 def _nearest(place: Place) -> str:
     """The known key most like the last step of `place`: in the same table if one is close, else in any."""
     table, name = str(place[0]) if len(place) > 1 else "", str(place[-1])[:60].lower()
-    keys = [key.rpartition(".")[::2] for key in _known_keys()]
+    keys = [key.rpartition(".")[::2] for key in known_keys()]
 
     def likeness(key: tuple[str, str]) -> float:
         return difflib.SequenceMatcher(None, name, key[1]).ratio() + 0.2 * (key[0] == table)

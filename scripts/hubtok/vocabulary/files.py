@@ -14,6 +14,7 @@ from hubtok.spec.problems import quoted
 from hubtok.spec.sources import Sources
 
 Format = Literal["lines", "json list", "json object", "tokenizer.json", "rwkv", "tiktoken"]
+TOKEN_SIZE = f"a token has 1 to {MAX_TOKEN_BYTES:,} bytes, which is the limit. Correct it."
 
 _RWKV_LINE = re.compile(r"""\s*([0-9]{1,9})[ \t]+([bB]?)(['"])(.*)\3[ \t]+([0-9]{1,9})\s*""", re.DOTALL)
 _TIKTOKEN_LINE = re.compile(r"\s*((?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2})+)[ \t]+([0-9]{1,9})\s*")
@@ -209,7 +210,7 @@ def _check_entries(file: VocabFile, complain: Callable[[str, str], None]) -> Non
         elif isinstance(token, str) and not token.isascii() and re.search("[\ud800-\udfff]", token):
             complain(place(entry), f"{quoted(token)} has a lone surrogate, which no text can hold. Remove it.")
         elif not 0 < len(token) <= MAX_TOKEN_BYTES:
-            complain(place(entry), f"a token has 1 to {MAX_TOKEN_BYTES:,} bytes, which is the limit. Correct it.")
+            complain(place(entry), TOKEN_SIZE)
         elif (other := by_id.setdefault(entry.id, entry)) is not entry:
             complain(place(entry), f"{quoted(token)} and {quoted(other.token)} share id {entry.id}. Give each its own.")
         elif (other := by_token.setdefault(token, entry)) is not entry:

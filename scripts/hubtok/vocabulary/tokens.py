@@ -3,10 +3,11 @@
 import re
 
 from hubtok.spec.checks import token_key
+from hubtok.spec.limits import MAX_TOKEN_BYTES
 from hubtok.spec.model import Spec
 from hubtok.spec.problems import Problems, quoted
 from hubtok.spec.sources import Sources
-from hubtok.vocabulary.files import Entry, VocabFile, place, read_vocab_file
+from hubtok.vocabulary.files import TOKEN_SIZE, Entry, VocabFile, place, read_vocab_file
 from hubtok.vocabulary.spelling import BYTE_LEVEL, spell, unspell
 from hubtok.vocabulary.table import Ordinary, placeholder
 
@@ -35,6 +36,8 @@ def file_bytes(spec: Spec, file: VocabFile, problems: Problems) -> dict[int, Ord
         if data is None:
             fix = f"If it is a special token, add it to [special_tokens] with id {entry.id}."
             problems.in_file(file.name, place(entry), f"{quoted(entry.token)} is not in GPT-2's byte spelling. {fix}")
+        elif len(data) > MAX_TOKEN_BYTES:
+            problems.in_file(file.name, place(entry), TOKEN_SIZE)
         elif (other := seen.setdefault(data, entry)) is not entry:
             problems.in_file(file.name, place(entry), f"the bytes {quoted(data)} repeat {place(other)}. Keep one.")
     if missing := [f"0x{byte:02X}" for byte in range(256) if bytes([byte]) not in seen]:

@@ -1,0 +1,36 @@
+"""These tests run on every supported transformers and on Python 3.9, so they do not import hubtok."""
+
+from copy import deepcopy
+from functools import cache
+from types import SimpleNamespace
+
+import pytest
+
+from reference.contracts import BUNDLES, NAMES, contract
+from reference.loading import load, load_bare, load_stock
+
+
+@cache
+def _loaded(name):
+    folder, naive = BUNDLES / name, contract(name)
+    tokenizers = {"tokenizer": load(folder), "stock": load_stock(folder), "bare": load_bare(folder, naive.split)}
+    return SimpleNamespace(name=name, folder=folder, naive=naive, **tokenizers)
+
+
+@pytest.fixture(scope="session")
+def loaded():
+    """A bundle by name. It is shared, so a test leaves it as it was."""
+    return _loaded
+
+
+@pytest.fixture(scope="session", params=NAMES)
+def bundle(request):
+    return _loaded(request.param)
+
+
+@pytest.fixture
+def own(bundle):
+    """A tokenizer that has been used, and its contract, for a test to change."""
+    tokenizer = deepcopy(bundle.tokenizer)
+    tokenizer.decode(tokenizer("A")["input_ids"])
+    return tokenizer, contract(bundle.name)

@@ -1,0 +1,110 @@
+"""Every bundle against its naive reference, and its direct path against the backend."""
+
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reference.drawing import ARGUMENTS, id_lists, quick, texts
+from reference.loading import is_direct
+from reference.routes import assert_decodes, assert_every_route, assert_same_call, outcome
+
+
+@quick(40)
+@given(data=st.data())
+def test_every_route_gives_the_reference_ids(bundle, data):
+    drawn = texts(bundle.naive, surrogates=bundle.naive.surrogates != "strict")
+    batch = data.draw(st.lists(drawn, min_size=1, max_size=3))
+    assert_every_route(bundle.naive, bundle.tokenizer, bundle.stock, bundle.bare, batch)
+
+
+@quick(150)
+@given(data=st.data(), arguments=ARGUMENTS, side=st.sampled_from(["left", "right"]), columns=st.integers(1, 2))
+def test_the_direct_path_equals_the_backend(bundle, data, arguments, side, columns):
+    count = data.draw(st.sampled_from([0, 1, 3]))
+    column = st.lists(texts(bundle.naive), min_size=count, max_size=count) if count else texts(bundle.naive)
+    inputs = [data.draw(column) for _ in range(columns)]
+    try:
+        bundle.tokenizer.truncation_side = bundle.stock.truncation_side = side
+        assert_same_call(bundle.tokenizer, bundle.stock, inputs, arguments)
+    finally:
+        bundle.tokenizer.truncation_side = bundle.stock.truncation_side = "right"
+
+
+@quick(40)
+@given(data=st.data())
+def test_decoding_gives_the_reference_text(bundle, data):
+    assert_decodes(bundle.naive, bundle.tokenizer, data.draw(st.lists(id_lists(bundle.naive), min_size=1, max_size=3)))
+
+
+@quick(25)
+@given(data=st.data())
+def test_tokenizer_json_decodes_valid_text(bundle, data):
+    ids = bundle.naive.ids(data.draw(texts(bundle.naive)))
+    unclamped = type(bundle.naive)(**{**vars(bundle.naive), "clamp": None})
+    assert bundle.bare.decode(ids, skip_special_tokens=False) == unclamped.decode(ids, skip=False)
+
+
+@quick(12)
+@given(data=st.data(), limit=st.integers(4, 60), repeats=st.integers(100, 1500))
+def test_truncating_a_long_text_reads_enough_of_it(bundle, data, limit, repeats):
+    start, unit, end = (data.draw(texts(bundle.naive)) for _ in range(3))
+    text = start + unit[:12] * repeats + end
+    got = bundle.tokenizer(text, truncation=True, max_length=limit, add_special_tokens=False)["input_ids"]
+    assert got == bundle.bare.encode(text, add_special_tokens=False).ids[:limit]
+
+
+@pytest.mark.parametrize("filler", [" ", "J", "\u3000"])
+def test_truncation_sees_past_a_run_that_gives_few_tokens(bundle, filler):
+    text = "A" + filler * 3000 + next(iter(bundle.naive.special)) + "C" * 30
+    got = bundle.tokenizer(text, truncation=True, max_length=9, add_special_tokens=False)["input_ids"]
+    assert got == bundle.naive.bare(text)[:9]
+
+
+@pytest.mark.parametrize("size", [60, 499, 999, 1000, 1001, 1999, 2001, 9000])
+def test_texts_on_both_sides_of_each_size_threshold(bundle, size):
+    pieces = [piece.decode(errors="ignore") for piece in bundle.naive.pieces.values()]
+    choices = random.Random(size).choices
+    text = "".join(choices([*choices(pieces, k=200), "N", " ", "?", "a"], k=size))[:size]
+    ascii_text = "".join(char if char.isascii() else "A" for char in text)
+    rows = [bundle.naive.ids(each) for each in (text, ascii_text)]
+    assert [bundle.tokenizer.encode(each) for each in (text, ascii_text)] == rows
+    assert bundle.tokenizer.batch_decode(rows) == [bundle.naive.decode(row) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {},
+        {"padding": True, "return_tensors": "np"},
+        {"padding": "max_length", "truncation": True, "max_length": 8, "pad_to_multiple_of": 4},
+        {"text_pair": ["C", "GT"], "return_token_type_ids": True, "truncation": True, "max_length": 7},
+        {"return_special_tokens_mask": True, "return_length": True},
+        {"return_offsets_mapping": False, "stride": 0, "is_split_into_words": False},
+    ],
+    ids=str,
+)
+def test_common_calls_take_the_direct_path(bundle, arguments):
+    assert is_direct(bundle.tokenizer(["ACGT", "A"], **arguments))
+    assert is_direct(bundle.tokenizer("ACGT"))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "arguments"),
+    [
+        ([["AC", "G T"]], {"is_split_into_words": True}),
+        (["ACGTACGTACGT" * 4], {"truncation": True, "max_length": 6, "stride": 1, "return_overflowing_tokens": True}),
+        (["AC", "GGGGGGGG" * 9], {"truncation": "only_second", "max_length": 9}),
+        (["AC"], {"text_target": "GT"}),
+        (["AC"], {"return_offsets_mapping": True}),
+        ([[]], {}),
+        ([None], {}),
+        ([[1, 2]], {}),
+        ([["A", "C"], ["G"]], {}),
+        (["A"], {"padding": "sideways"}),
+    ],
+    ids=str,
+)
+def test_other_calls_give_what_the_backend_gives(bundle, inputs, arguments):
+    assert outcome(bundle.tokenizer, *inputs, **arguments) == outcome(bundle.stock, *inputs, **arguments)

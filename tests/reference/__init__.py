@@ -1,0 +1,1 @@
+"""Naive tokenizers and comparisons that the tests share. They import nothing from hubtok, and run on Python 3.9."""

@@ -1,0 +1,127 @@
+"""Vocabulary files as people have them."""
+
+import json
+
+import pytest
+from tokenizers import pre_tokenizers
+
+from hubtok.rendering import build
+from sources import HEAD, SINGLE_BYTES, UNKNOWN, as_ranks, problems, write
+
+LETTERS = ["<unk>", "A", " ", '"', "'", "#", "\u2028", "\x85", "\x0c", "{", "é", "\\", "中"]
+LETTER_IDS = {token: index for index, token in enumerate(LETTERS)}
+WORDS = [*SINGLE_BYTES, b" a", b"'\"", b"#\n", "\u2028".encode(), "é".encode(), b"\\x41"]
+VISIBLE = sorted(char for char in pre_tokenizers.ByteLevel.alphabet() if ord(char) < 256)
+HIDDEN = [byte for byte in range(256) if chr(byte) not in VISIBLE]
+SPELLED = ["".join(chr(256 + HIDDEN.index(b)) if b in HIDDEN else chr(b) for b in word) for word in WORDS]
+WORD_IDS = {token: index for index, token in enumerate(SPELLED)}
+
+
+def rwkv_line(index, word):
+    return f"{index} {word.decode() if len(word) > 1 else word!r} {len(word)}\n"
+
+
+FILES = {
+    "letter lines": ("alphabet", "vocab.txt", "\n".join(LETTERS) + "\n"),
+    "letter object": ("alphabet", "vocab.json", json.dumps(dict(reversed(LETTER_IDS.items())), indent=1)),
+    "letter list": ("alphabet", "vocab.txt", json.dumps(LETTERS, ensure_ascii=False)),
+    "letter tokenizer": ("alphabet", "t.json", json.dumps({"model": {"vocab": LETTER_IDS}, "added_tokens": None})),
+    "rwkv": ("greedy", "vocab.txt", "".join(map(rwkv_line, range(999), WORDS))),
+    "tiktoken": ("greedy", "ranks.tiktoken", as_ranks(WORDS).decode()),
+    "spelled lines": ("greedy", "vocab.txt", "\n".join(SPELLED)),
+    "spelled object": ("greedy", "vocab.json", json.dumps(WORD_IDS)),
+    "plain list": (
+        "greedy",
+        "v.json",
+        json.dumps([f"<0x{w.hex().upper()}>" if len(w) == 1 else w.decode() for w in WORDS]),
+    ),
+}
+SAVED = {
+    "clean": lambda text: text.encode(),
+    "BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "no final newline": lambda text: text.rstrip("\n").encode(),
+    "blank lines at the end": lambda text: (text + "\n\r\n\n").encode(),
+}
+
+
+def spec_for(family, name, tail=None):
+    tokens = UNKNOWN if family == "alphabet" else ""
+    return f'{HEAD}[vocab]\nfamily = "{family}"\nfile = "{name}"\n{tokens if tail is None else tail}'
+
+
+def ids_of(folder):
+    return json.loads(build(folder).files["tokenizer.json"].data)["model"]["vocab"]
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("kind", FILES)
+def test_each_format_however_it_was_saved(tmp_path, kind, saved):
+    family, name, text = FILES[kind]
+    folder = write(tmp_path, spec_for(family, name), {name: SAVED[saved](text)})
+    assert ids_of(folder) == (LETTER_IDS if family == "alphabet" else WORD_IDS)
+
+
+def test_first_id_moves_a_list_and_holes_get_placeholders(tmp_path):
+    folder = write(tmp_path, spec_for("alphabet", "v", "first_id = 2\n" + UNKNOWN), {"v": "[\nC\n"})
+    assert ids_of(folder) == {"<unk>": 0, "<unused1>": 1, "[": 2, "C": 3}
+
+
+TOKENIZER = {"model": {"vocab": {"<unk>": 0, "A": 1}}, "added_tokens": [{"id": 2, "content": "<s>", "special": True}]}
+RWKV = "".join(map(rwkv_line, range(999), SINGLE_BYTES))
+
+
+@pytest.mark.parametrize(
+    ("family", "name", "content", "problem"),
+    [
+        ("alphabet", "v", "<unk>\nA\n\nC\n", "v: line 3: a blank line may shift every id after it"),
+        ("alphabet", "v", "\n<unk>\nA\n", "v: line 1: a blank line may shift"),
+        ("alphabet", "v", "<unk>\nA\nC\nA\n", "v: line 4: 'A' repeats line 2; removing one may shift ids"),
+        ("alphabet", "v", '{"<unk>": 0,\n"A": 1,\n"A": 2}', "v: line 3: the key 'A' is repeated"),
+        ("alphabet", "v", '{"<unk>": 0, "A": 1, "C": 1}', "v: id 1: 'C' and 'A' share id 1"),
+        ("alphabet", "v", '{"<unk>": 0, "A": -1}', "v: 'A': an id is between 0 and 1,999,999"),
+        ("alphabet", "v", '{"<unk>": 0, "A": 2000000}', "v: 'A': an id is between 0 and 1,999,999"),
+        ("alphabet", "v", '{"<unk>": 0, "A": "1"}', "v: 'A': an id must be a whole number"),
+        ("alphabet", "v", '["<unk>", 7]', "v: entry 1: a token must be a string"),
+        ("alphabet", "v", '["<unk>", "\\ud800"]', "v: id 1: '\\ud800' has a lone surrogate"),
+        ("alphabet", "v", '{"<unk>": 0,\n"A": 1,}', "v: line 2: not valid JSON"),
+        ("alphabet", "v.json", "7", "v.json: must be a JSON object"),
+        ("alphabet", "v", "", "v: has no tokens"),
+        ("alphabet", "v", b"<unk>\n\xe9\n", "v: line 2: not valid UTF-8. Save the file as UTF-8."),
+        ("alphabet", "v", "<unk>\nA\n".encode("utf-16-le"), "v: is binary, or UTF-16 with no byte order mark"),
+        ("alphabet", "v", "<unk>\nA\n<pad>\n", "v: line 3: '<pad>' is not one character. If it is a special token"),
+        ("alphabet", "v", "A\n<unk>\n", 'hubtok.toml: special_tokens."<unk>": has id 0 here but 1 in v (line 2)'),
+        (
+            "alphabet",
+            "v",
+            json.dumps(TOKENIZER),
+            "v: added_tokens: '<s>' is not in the spec. Add it to [special_tokens]",
+        ),
+        ("alphabet", "v", '{"model": {"vocab": []}}', "v: model.vocab: must be an object"),
+        ("greedy", "v", RWKV.replace("65 b'A' 1\n", ""), "v: lacks the single byte 0x41"),
+        ("greedy", "v", RWKV + "300 'A' 1\n", "v: line 257: b'A' repeats line 66"),
+        ("greedy", "v", RWKV + "300 'é' 1\n", "v: line 257: b'\\xc3\\xa9' has 2 bytes, not 1"),
+        ("greedy", "v", RWKV + "300 'a' + __import__('os').name + '' 6\n", "v: line 257: a line of RWKV's format is"),
+        ("greedy", "v", RWKV + f"300 '{'a' * 1025}' 1025\n", "v: line 257: a token has 1 to 1,024 bytes"),
+        ("greedy", "v", json.dumps([*SPELLED, "é" * 1025]), "v: id 262: a token has 1 to 1,024 bytes"),
+        ("greedy", "v", json.dumps([*(f"<0x{b:02X}>" for b in range(256)), "é" * 513]), "v: id 256: a token has 1 to"),
+        ("greedy", "v", as_ranks(SINGLE_BYTES) + b"YWI 256\n", "v: line 257: a line of tiktoken ranks is"),
+        ("greedy", "v", json.dumps([*SPELLED, "中"]), "v: id 262: '中' is not in GPT-2's byte spelling"),
+    ],
+    ids=lambda value: value[:40] if isinstance(value, str) and ": " in value else "",
+)
+def test_a_fault_is_named_with_its_place(tmp_path, family, name, content, problem):
+    assert problems(tmp_path, spec_for(family, name), {name: content})[0].startswith(problem)
+
+
+def test_files_past_the_limits_are_refused(tmp_path):
+    with (tmp_path / "v").open("wb") as sparse:
+        sparse.truncate(64 * 2**20 + 1)
+    assert "is over the limit of 64 MB" in problems(tmp_path, spec_for("greedy", "v"))[0]
+    for content in ("a\n" * 2_000_001, json.dumps(["a"] * 2_000_001)):
+        assert "more than 2,000,000 tokens" in problems(tmp_path, spec_for("greedy", "v"), {"v": content})[0]
+
+
+def test_a_thousand_faults_give_a_short_list(tmp_path):
+    found = problems(tmp_path, spec_for("alphabet", "v"), {"v": "\n" * 1000 + "A"})
+    assert (len(found), found[-1]) == (51, "... and 950 more problems.")
