@@ -36,11 +36,11 @@ def with_pair_reversed():
     return files
 
 
-def test_two_implementations_of_one_tokenizer_give_the_same_ids(differ):
+def test_a_python_class_and_its_fast_twin_differ_only_on_an_empty_second_text(differ):
     found = differ(tiny_files(), stock_files())
     assert {kind for kind, difference in found.items() if difference.effect == "ids"} == {"ids.pair"}
     assert found["ids.pair"].example == "tok(*['a', ''])"  # transformers' fast classes drop an empty second text
-    assert found["ids.pair"].count == 1
+    assert (found["ids.pair"].old, found["ids.pair"].new) == ("[1, 100, 2, 2]", "[1, 100, 2]")
 
 
 def test_a_tokenizer_does_not_differ_from_itself(differ):

@@ -21,7 +21,7 @@ TrustFlag = Annotated[bool, typer.Option("--trust-remote-code", help="Run the co
 def command(
     targets: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TARGET]...", help="Folders or org/name@revision. Default: here, or ./bundles/*."),
+        typer.Argument(metavar="TARGET", help="Folders or org/name@revision. Default: here, or ./bundles/*."),
     ] = None,
     transformers: Annotated[
         list[str] | None,

@@ -11,11 +11,10 @@ from typing import Any
 
 from .behaviour import ROLES, SETTINGS, ids_of
 from .checks import CHECKS
-from .checks.copies import expect_like_original
+from .checks.copies import expect_like_original, start_worker
 from .faults import Fault, Raised, Skip, attempt, guarded
 from .routes import ROUTES
 from .subject import Facts, Subject, fields_of
-from .worker import Worker
 
 
 def _outcome(action: Callable[[], Any]) -> dict[str, Any]:
@@ -47,8 +46,9 @@ class Operations:
         return self._judge(partial(CHECKS[check_id].run, self.subject))
 
     def start_worker(self) -> None:
-        """Give the check copy.spawn a head start. Loading must come first: it extends the path that a worker gets."""
-        self.subject.worker = Worker()
+        """Give the check copy.spawn a head start. If that fails, the check tries again and reports it."""
+        with suppress(Fault, Skip):
+            guarded(partial(start_worker, self.subject))
 
     def summary(self) -> dict[str, Any]:
         """What is compared across versions: ids, and where a saved copy is."""

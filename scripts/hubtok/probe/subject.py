@@ -47,7 +47,7 @@ def fields_of(output: Any) -> dict[str, list[Any]]:
 
 
 class Subject:
-    """A folder's tokenizer. `tok` is shared by all checks, so one that changes a tokenizer uses `load()`."""
+    """A folder's tokenizer. `tok` is shared by all checks, so one that changes a tokenizer uses `take_spare()`."""
 
     tok: Watched
 
@@ -55,6 +55,7 @@ class Subject:
         self.folder, self.facts = Path(folder), facts
         self.faults: list[Fault] = []
         self.saved: Path | None = None
+        self.spare: Watched | None = None
         self.worker: Worker | None = None
 
     def load(self, folder: Path | None = None, name: str = "folder") -> Watched:
@@ -63,6 +64,11 @@ class Subject:
         path, trust = str(folder or self.folder), self.facts.trust
         call = f"AutoTokenizer.from_pretrained({name}, trust_remote_code={trust})"
         return Watched(attempt(call, lambda: AutoTokenizer.from_pretrained(path, trust_remote_code=trust)))
+
+    def take_spare(self) -> Watched:
+        """A tokenizer that may be changed: a reloaded copy that proved faithful, or else a new one."""
+        spare, self.spare = self.spare, None
+        return spare or self.load()
 
     def new_folder(self) -> Path:
         """An empty folder with a name of its own: transformers caches modules by the folder's name."""

@@ -11,11 +11,7 @@ from .behaviour import behaviour_of
 from .faults import explain
 
 
-def _serve(pipe: Any) -> None:
-    import transformers
-
-    transformers.PreTrainedTokenizerFast  # noqa: B018
-    pickled, texts = pipe.recv()
+def _serve(pickled: bytes, texts: list[str], pipe: Any) -> None:
     try:
         pipe.send(behaviour_of(pickle.loads(pickled), texts))
     except Exception as error:
@@ -23,20 +19,19 @@ def _serve(pipe: Any) -> None:
 
 
 class Worker:
-    """Starts at once, so that it can import transformers while other checks run. Its string hashes are not ours."""
+    """Starts at once, so that it can work while other checks run. Its string hashes are not ours."""
 
-    def __init__(self) -> None:
+    def __init__(self, pickled: bytes, texts: list[str]) -> None:
         context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self._pipe, theirs = context.Pipe(duplex=False)
+        self._process = context.Process(target=_serve, args=(pickled, texts, theirs), daemon=True)
         os.environ["PYTHONHASHSEED"] = "1"
         self._process.start()
         theirs.close()
 
-    def behaviour(self, pickled: bytes, texts: list[str]) -> dict[str, Any] | str:
+    def behaviour(self) -> dict[str, Any] | str:
         """What the tokenizer does there, or why it does nothing. The process then ends."""
         try:
-            self._pipe.send((pickled, texts))
             return self._pipe.recv()
         except (EOFError, OSError):
             self._process.join()

@@ -13,7 +13,7 @@ from hubtok.validation.catalogue import EXITS, HANGS, PRINTS, PROCESS_CHECKS, SA
 from hubtok.validation.ledger import Column
 from hubtok.validation.process import Probe, Stopped, tidy
 
-LOAD, SPAWN = "load.auto", "copy.spawn"
+LOAD, SINGLE, SPAWN = "load.auto", "input.single", "copy.spawn"
 MAX_RESTARTS = 3
 
 
@@ -36,10 +36,10 @@ class Run:
         for check in checks:
             if not self._alive and not self._start():
                 break
-            if check == LOAD and SPAWN in checks:
-                self._ask(SPAWN, "start_worker")
-            elif check != LOAD:
+            if check != LOAD:
                 self._record(check, self._ask(check, "check", check_id=check))
+            if check == SINGLE and SPAWN in checks and self._alive:
+                self._ask(SPAWN, "start_worker")
 
     def summarize(self) -> None:
         """Fetch what the other versions are compared with."""

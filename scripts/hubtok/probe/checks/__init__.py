@@ -3,6 +3,6 @@
 from . import agreement, copies, decoding, inputs, loading, outputs, shaping, use, vocabulary
 from .registry import Check
 
-_MODULES = (loading, inputs, shaping, outputs, agreement, decoding, vocabulary, copies, use)
+_MODULES = (loading, inputs, shaping, outputs, agreement, decoding, copies, vocabulary, use)
 
 CHECKS = {each.id: each for module in _MODULES for each in vars(module).values() if isinstance(each, Check)}

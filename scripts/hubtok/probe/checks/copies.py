@@ -5,6 +5,8 @@ from __future__ import annotations
 import copy
 import json
 import pickle
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,17 +35,18 @@ def saves_and_reloads(subject: Subject) -> None:
     tok, how = subject.tok, "tok.save_pretrained(saved); tok = AutoTokenizer.from_pretrained(saved)"
     subject.ids(subject.short)
     if not subject.stock:
-        with subject.case("truncation"):
-            subject.need("truncation", lambda: tok(subject.long, truncation=True, max_length=7))
+        with suppress(Fault):  # truncate.sides reports it
+            tok(subject.long, truncation=True, max_length=7)
     for time in ("", " a second time"):
         folder, found = subject.new_folder(), len(subject.faults)
         with subject.case(f"saving and reloading{time}"):
-            attempt("tok.save_pretrained(saved)", lambda: tok.raw.save_pretrained(str(folder)))  # noqa: B023
+            attempt("tok.save_pretrained(saved)", partial(tok.raw.save_pretrained, str(folder)))
             tok = subject.load(folder, "saved")
             expect_like_original(subject, tok.raw, f"it behaves differently once saved and reloaded{time}", how)
             subject.saved = subject.saved or folder
         if len(subject.faults) > found:
             return
+    subject.spare = tok
     if subject.saved and (got := _truncation_in(subject.saved)) and not _truncation_in(subject.folder):
         call = "tok(text, truncation=True, max_length=7); tok.save_pretrained(saved)"
         fix = "Call backend_tokenizer.no_truncation() and no_padding() before saving."
@@ -74,16 +77,21 @@ def copies_deeply(subject: Subject) -> None:
         expect_same(behaviour_of(subject.tok.raw, ["<new_d>"]), before, "a deep copy shares state", how)
 
 
-@check("copy.spawn", "Keep all state in the instance, none in globals set at load, and never number tokens from a set.")
-def works_in_a_spawned_process(subject: Subject) -> None:
-    """It behaves the same in a spawned process, as a data loader's workers use it."""
+def start_worker(subject: Subject) -> Worker:
     try:
         pickled = pickle.dumps(subject.tok.raw)
     except Exception:
         raise Skip("it cannot be pickled") from None
-    worker, texts = subject.worker or Worker(), subject.texts
+    subject.worker = Worker(pickled, subject.texts)
+    return subject.worker
+
+
+@check("copy.spawn", "Keep all state in the instance, none in globals set at load, and never number tokens from a set.")
+def works_in_a_spawned_process(subject: Subject) -> None:
+    """It behaves the same in a spawned process, as a data loader's workers use it."""
+    worker = subject.worker or start_worker(subject)
     how = "send tok to multiprocessing.get_context('spawn').Process"
-    got = attempt(how, lambda: worker.behaviour(pickled, texts))
+    got = attempt(how, worker.behaviour)
     if isinstance(got, str):
         raise Fault("it does not arrive in a spawned process", got, "no exception")
     expect_same(got, behaviour_of(subject.tok.raw, subject.texts), "it behaves differently in a spawned process", how)

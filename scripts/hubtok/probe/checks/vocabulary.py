@@ -98,7 +98,7 @@ def looks_up_unknown_spellings(subject: Subject) -> None:
 def added_tokens_get_fresh_ids(subject: Subject) -> None:
     """Added tokens get fresh ids, are found in text and decoded, and leave other ids as they were."""
     text, taken = subject.long, set(subject.vocab.values())
-    before, tok = subject.bare(text), subject.load()
+    before, tok = subject.bare(text), subject.take_spare()
     first, second, special = tokens = ["<new_a>", "<new_b>", "<new_c>"]
     with subject.case("adding tokens"):
         tok.add_tokens([first])
