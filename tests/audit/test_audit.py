@@ -167,6 +167,11 @@ def test_a_hand_written_repo_fails_with_what_to_read(hub, classes):
     assert problems() == [("no-spec", "hubtok.toml"), ("code", "tok.py"), ("code", "b.py")]
 
 
+def test_a_stock_tokenizer_is_said_to_need_no_trust(hub):
+    hub.seed(REPO, {"tokenizer_config.json": "{}"})
+    assert "leave trust_remote_code out" in audit(REPO).problems[0].message
+
+
 @pytest.mark.parametrize(
     "spec",
     [

@@ -39,7 +39,15 @@ def test_an_id_change_needs_its_own_flag(hub, bundle):
 
 @pytest.mark.parametrize(
     ("config", "fits"),
-    [({"vocab_size": 7}, True), ({"vocab_size": 6}, False), ({"text_config": {"vocab_size": 6}}, False), ({}, True)],
+    [
+        ({"vocab_size": 7}, True),
+        ({"vocab_size": 6}, False),
+        ({"vocab_size": 6.0}, False),
+        ({"vocab_size": "6"}, False),
+        ({"vocab_size": None}, True),
+        ({"text_config": {"vocab_size": 6}}, False),
+        ({}, True),
+    ],
 )
 def test_appended_special_tokens_must_fit_the_model(hub, bundle, config, fits):
     hub.seed(REPO, {**contents(bundle), "config.json": json.dumps(config)})

@@ -74,6 +74,12 @@ class TestComparison:
         assert "<s>" in "".join(outcome.notes)
         assert "decod" in "".join(outcome.notes)
 
+    @pytest.mark.slow
+    def test_a_special_token_in_place_of_a_placeholder_must_fit_the_model(self, hub, bundle):
+        hub.seed(REPO, {**contents(write_bundle(bundle, vocab="size = 12")), **MODEL})
+        (outcome,) = push(write_bundle(bundle, vocab="size = 12", special='"<s>" = 8')).repos
+        assert kinds(outcome) == [("vocab-size", "--allow-id-changes")]
+
     def test_appending_an_ordinary_token_is_an_id_change(self, hub, bundle):
         hub.seed(REPO, contents(bundle))
         (outcome,) = push(write_bundle(bundle, symbols="ACGTN")).repos
@@ -86,6 +92,7 @@ class TestComparison:
         (outcome,) = push(write_bundle(bundle, config=config)).repos
         assert kinds(outcome) == [ID_CHANGE] * 4
 
+    @pytest.mark.slow
     def test_an_older_generators_output_is_compared_through_its_tokenizer_json(self, hub, bundle):
         hub.seed(REPO, forged(contents(bundle), {"tokenization_dna.py": b"raise SystemExit"}, generator="0.0.1"))
         assert push(bundle).repos[0].reasons == []
@@ -105,6 +112,7 @@ class TestComparison:
         seen = (tmp_path / "spy").read_text()
         assert not [secret for secret in (hub.WRITE_TOKEN, hub.OIDC_ID_TOKEN, hub.CI_REQUEST_TOKEN) if secret in seen]
 
+    @pytest.mark.slow
     def test_a_published_tokenizer_that_does_not_load_proves_nothing(self, hub, bundle):
         config = {"auto_map": {"AutoTokenizer": ["theirs.TheirTokenizer", None]}}
         hub.seed(REPO, {"tokenizer_config.json": json.dumps(config), "theirs.py": "raise SystemExit"})

@@ -57,6 +57,7 @@ def run_action(workspace, inputs, *, install=False):
     )
 
 
+@pytest.mark.slow
 def test_the_action_pushes_with_a_token_and_its_inputs_stay_text(hub, tmp_path):
     bundle = write_bundle(tmp_path / "my bundles" / "dna")
     message = "--force \"$(touch ran)\" `touch ran`; 'x'"

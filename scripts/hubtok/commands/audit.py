@@ -57,6 +57,8 @@ def _open(target: str | PathLike[str], progress: Callable[[str], None] | None) -
 def _check_outputs(tree: Tree, result: Audit) -> Rerendered | None:
     if SPEC_NAME not in tree:
         message = f"There is no {SPEC_NAME}, so nothing here can be shown to be generator output."
+        if not any(code.loads_with_tokenizer for code in reachable(tree)):
+            message += " No remote code loads with this tokenizer: leave trust_remote_code out."
         result.problems.append(Problem("no-spec", SPEC_NAME, message))
         return None
     other_version = result.generator not in (None, __version__)

@@ -28,11 +28,12 @@ def guard(
     old, new = published.tree, after(package, published, plan)
     found = Verdict([*plan.reasons, *_leftovers(package, new)], list(plan.notes))
     if _touches_tokenizer(package, plan):
-        found.reasons += ids.overflow(package, old)
+        compared = Verdict()
         if any(map(TOKENIZER_FILE.fullmatch, old.names)):
             compared = ids.compare(package, published, options, progress)
             found.reasons += [*compared.reasons, *_remote_code(old), *_dropped(old, new)]
             found.notes += compared.notes
+        found.reasons += ids.overflow(package, old, compared.appended)
     verdict = Verdict([reason for reason in found.reasons if not options.overrides(reason.flag)], found.notes)
     verdict.notes += [
         f"Allowed by {each.flag}: {each.message}" for each in found.reasons if options.overrides(each.flag)

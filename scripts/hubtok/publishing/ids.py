@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from hubtok.auditing.reach import auto_map
@@ -32,6 +33,7 @@ KINDS_THAT_CHANGE_INPUT = (
 class Verdict:
     reasons: list[Reason] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    appended: list[int] = field(default_factory=list)
 
 
 def compare(package: Package, published: Published, options: Options, progress: Callable[[str], None]) -> Verdict:
@@ -62,6 +64,8 @@ def compare(package: Package, published: Published, options: Options, progress: 
         differences = diff(old_folder, new_folder).differences
     for difference in differences:
         text = "\n".join(difference.lines())
+        if difference.kind == "vocab.added-special":
+            verdict.appended += difference.ids
         if _changes_input(difference):
             verdict.reasons.append(Reason("ids", text, FLAG))
         elif difference.kind != "chat.dropped":  # has a guard of its own
@@ -69,18 +73,24 @@ def compare(package: Package, published: Published, options: Options, progress: 
     return verdict
 
 
-def overflow(package: Package, old: Tree) -> list[Reason]:
-    """Refuse ids that the model has no embedding for, unless the published tokenizer has them too."""
-    config = old.table(MODEL_CONFIG) or {}
-    sizes = [table.get("vocab_size") for table in (config, config.get("text_config")) if isinstance(table, dict)]
-    size = next((size for size in sizes if isinstance(size, int)), None)
+def overflow(package: Package, old: Tree, appended: list[int]) -> list[Reason]:
+    """Refuse new ids that the model has no embedding for. `appended` are those of new special tokens."""
+    size = _vocab_size(old)
     if size is None:
         return []
-    needed = _id_count(package.tree)
-    if needed <= size or needed <= _id_count(old):
+    count = _id_count(package.tree)
+    if count <= size or (count <= _id_count(old) and max(appended, default=0) < size):
         return []
-    message = f"The bundle has ids up to {needed - 1}, and the repo's {MODEL_CONFIG} has vocab_size {size}."
+    message = f"The bundle has ids up to {count - 1}, and the repo's {MODEL_CONFIG} has vocab_size {size}."
     return [Reason("vocab-size", f"{message} Resize the model's embeddings first.", FLAG)]
+
+
+def _vocab_size(tree: Tree) -> int | None:
+    config = tree.table(MODEL_CONFIG) or {}
+    for table in (config.get("text_config", {}), config):
+        with suppress(LookupError, TypeError, ValueError, OverflowError):
+            return int(table["vocab_size"])
+    return None
 
 
 def _changes_input(difference: Difference) -> bool:
