@@ -99,6 +99,7 @@ def test_check_examples_reports_only_the_wrong_ones(tmp_path):
     assert (finding.check, finding.got, finding.wanted) == ("load.examples", "[1, 101, 2]", "[1, 2]")
 
 
+@pytest.mark.slow
 def test_a_class_of_transformers_is_excused_but_the_repos_own_files_are_not(tmp_path):
     folder = write(tmp_path, stock_files({"chat_template": "{% if %}"}))
     with ExitStack() as stack:

@@ -74,6 +74,7 @@ ERRORS = [
     ("input.single", on_call("assert text == text.strip(' ')"), "space at the edge", "tok(' ')"),
     ("input.single", on_call("out['attention_mask'].pop()"), "differ in length", "tok('a')"),
     ("input.single", on_call("out['input_ids'][0] = None"), "not a list of integers", "tok('a')"),
+    ("input.single", method(TOKENIZE, "return []"), "no text gives any token", "tok('a'"),
     ("input.empty", on_call("text[0]"), "an empty text raises", "tok('')"),
     ("input.batch", on_call("text.encode()"), "a batch raises", "tok(['Th'])"),
     (
@@ -145,6 +146,7 @@ ERRORS = [
         "differs from single calls",
         "tok([' '])",
     ),
+    ("agree.json", fast("def __init__(self, **kwargs):\n    super().__init__(**kwargs)"), "other ids", "tok('a')"),
     ("agree.json", tiny_files(files={"tokenizer.json": backend(SWAPPED)}), "other ids than its", "tok('a')"),
     (
         "decode.round-trip",

@@ -126,8 +126,10 @@ class Subject:
             ids = self.bare(text)
             return len(ids) >= 12, self.tok.unk_token_id not in ids, len(set(ids)) > 1
 
-        candidates = [SENTENCE, *SEQUENCES, SENTENCE.lower(), *self._texts_of_vocabulary()]
-        best = max(filter(self.encodes, candidates), key=merit, default=None)
+        candidates = list(filter(self.encodes, [SENTENCE, *SEQUENCES, SENTENCE.lower()]))
+        if not any(all(merit(text)) for text in candidates):
+            candidates += filter(self.encodes, self._texts_of_vocabulary())
+        best = max(candidates, key=merit, default=None)
         if best is None or len(self.bare(best)) < 8:
             raise Skip("no text could be encoded to 8 tokens or more")
         return best
@@ -136,7 +138,9 @@ class Subject:
         with suppress(Fault, TypeError):
             added = {*self.tok.get_added_vocab(), *self.tok.all_special_tokens}
             ordinary = [token for token in sorted(self.vocab, key=self.vocab.__getitem__) if token not in added]
-            tokens = (ordinary[:24] * 24)[:24]
+            drawn = dict.fromkeys([*ordinary[:24], *ordinary[:: len(ordinary) // 100 + 1], *ordinary[-24:]])
+            known = [token for token in drawn if self.encodes(token) and self.tok.unk_token_id not in self.bare(token)]
+            tokens = (known[:24] * 24)[:24]
             return ["".join(tokens), " ".join(tokens)]
         return []
 

@@ -42,7 +42,8 @@ def round_trips(subject: Subject) -> None:
         ids, back, call = there_and_back(text)
         if back != text and unknown not in ids and "\ufffd" not in back and unknown in subject.bare(back):
             message = "decoded text holds characters that encode as the unknown token"
-            raise Fault(message, brief(back), f"text that encodes to {brief(ids)}", call=call)
+            fix = "Join tokens with nothing between them, or make encoding drop what joins them."
+            raise Fault(message, brief(back), f"text that encodes to {brief(ids)}", call=call, fix=fix)
 
     def comes_back(text: str) -> None:
         ids, back, call = there_and_back(text)

@@ -16,6 +16,12 @@ def takes_text(subject: Subject) -> None:
         if topic == "plain text" and not any(map(subject.encodes, texts)):
             return
     subject.each("a special token's spelling", subject.special_texts, subject.ids, whole=True)
+    if not subject.faults and not any(map(subject.bare, filter(subject.is_ordinary, subject.texts))):
+        fix = "On transformers 5 a fast class with its own __init__ loses the pipeline of tokenizer.json: remove it."
+        call = "tok('a', add_special_tokens=False)"
+        raise Fault(
+            "no text gives any token", "[]", "one id or more", call=call, fix=fix if subject.tok.is_fast else ""
+        )
 
 
 @check("input.empty", "Treat an empty text as no tokens; do not read the first item of an empty list.")
