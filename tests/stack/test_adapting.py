@@ -5,9 +5,9 @@ import json
 import pytest
 import torch
 import transformers
-from tokenizers import Tokenizer, normalizers, processors
+from tokenizers import AddedToken, Tokenizer, normalizers, processors
 
-from stack.contracts import ALL, ESM2
+from stack.contracts import ALL, BLT, ESM2
 from stack.kit import causal_model, copy_of, load, only
 
 
@@ -135,3 +135,32 @@ def test_a_tokenizer_json_edited_by_hand_is_obeyed(bundle, edit, tmp_path):
     tokenizer, backend = load(path.parent), Tokenizer.from_file(str(path))
     assert_gives(tokenizer, [text], [ids])
     assert tokenizer.decode(ids, skip_special_tokens=True) == backend.decode(ids)
+
+
+@only(BLT)
+@pytest.mark.parametrize("kept", [False, True], ids=["read again", "gap: kept from before the last call"])
+def test_changes_that_keep_the_backends_sizes(bundle, kept):
+    """They are noticed only on the call after backend_tokenizer was read."""
+
+    def changed(change, text):
+        tokenizer = load(bundle.folder, split_special_tokens=False)
+        backend = tokenizer.backend_tokenizer
+        for _ in range(2):  # One call builds the tables, and one compares the backend that was read.
+            assert tokenizer(text)["input_ids"] == bundle.reference.ids(text, split=False)
+        change(backend if kept else tokenizer.backend_tokenizer)
+        return tokenizer(text)["input_ids"]
+
+    parts = json.loads((bundle.folder / "tokenizer.json").read_bytes())
+    text, swapped = swap_two_ids(bundle, parts)
+    model = Tokenizer.from_str(json.dumps(parts)).model
+    assert changed(lambda backend: setattr(backend, "model", model), text) == (bundle.ids(text) if kept else swapped)
+    stripping = AddedToken("<bpe>", lstrip=True, special=True, normalized=False)
+    ids = changed(lambda backend: backend.add_special_tokens([stripping]), " <bpe>")
+    assert ids == [1, *bundle.cut(" " * kept), 3, 2]
+
+
+@only(BLT)
+def test_add_tokens_leaves_out_the_spelling_of_other_bytes_and_never_normalizes(bundle, tokenizer):
+    assert tokenizer.add_tokens(["65", AddedToken("a b", normalized=True)]) == 1
+    assert not tokenizer.added_tokens_decoder[bundle.size].normalized
+    assert tokenizer("65a b")["input_ids"] == [1, *bundle.cut("65"), bundle.size, 2]

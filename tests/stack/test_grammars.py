@@ -52,7 +52,7 @@ def engine(request, bundle, tokenizer):
 
 
 def misread(engine, bundle):
-    """The bytes of the ordinary tokens that an engine gets wrong. 0xFF is never in UTF-8, and llguidance reserves it."""
+    """The ordinary tokens that an engine gets wrong. 0xFF is never in UTF-8, and llguidance reserves it."""
     pieces = {index: data for index, data in bundle.reference.pieces.items() if index != bundle.pad and data != b"\xff"}
     return {data for index, data in pieces.items() if engine.bytes_of(index) != data}
 

@@ -58,6 +58,13 @@ def test_the_fill_mask_pipeline(bundle):
     assert result["score"] == pytest.approx(scores[target].item(), rel=1e-4)
 
 
+@only(BET, BLT)
+def test_gap_fill_mask_finds_no_mask_under_split_special_tokens(bundle):
+    model, tokenizer = encoder_model(bundle, transformers.BertForMaskedLM), load(bundle.folder, mask_token="<mask>")
+    with pytest.raises(transformers.pipelines.PipelineException, match="No mask_token"):
+        pipeline("fill-mask", model, tokenizer=tokenizer)("A<mask>G")
+
+
 def tagger(bundle, tokenizer, **options):
     """Every token is tagged as the start of an entity."""
     model = encoder_model(bundle, transformers.BertForTokenClassification, id2label={0: "B-X"})
@@ -95,6 +102,12 @@ def test_word_ids(bundle, tokenizer):
     assert tokenizer(text).word_ids() == [None] * len(bundle.before) + words + [None] * len(bundle.after)
     given = [n for n, word in enumerate(bundle.texts) for _ in bundle.cut(word)]
     assert tokenizer(bundle.texts, is_split_into_words=True, add_special_tokens=False).word_ids() == given
+
+
+@only(BLT)
+def test_gap_offsets_do_not_count_ignored_surrogates(bundle, tokenizer):
+    offsets = tokenizer("a\ud800b", add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
+    assert offsets == [(0, 1), (1, 2)]
 
 
 def test_a_left_padded_batch_generates_what_each_text_does_alone(bundle, tokenizer):
