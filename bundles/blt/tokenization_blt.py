@@ -132,6 +132,8 @@ class _Encoder:
         self.fussy = {t.content.encode() for t in added.values() if t.lstrip or t.rstrip or t.single_word}
         self.margin = max(map(len, words), default=0) + 4  # The most tokens that depend on where a text ends.
         self.templates = [[_template(backend, pair, special) for special in (False, True)] for pair in (False, True)]
+        singles = [[index for index, _ in template] for template in self.templates[0]]
+        self.around = [(ids[: ids.index(TEXT)], ids[ids.index(TEXT) + 1 :]) for ids in singles]
         # A private twin of the backend, so that a result's Encodings are right whatever happens to the tokenizer.
         self.lock, self.twin = Lock(), Tokenizer(backend.model)
         for name in ("normalizer", "pre_tokenizer", "post_processor"):
@@ -145,6 +147,13 @@ class _Encoder:
         with self.lock:
             self.twin.enable_truncation(limit, direction=side) if limit else self.twin.no_truncation()
             return self.twin.encode(_clean(texts[0]), _clean(texts[1]) if texts[1:] else None, False, special)
+
+    def ids_of(self, text: str, special: bool) -> list[int]:
+        """One text's ids, in its template."""
+        ids, (head, tail) = _listed(self._rows([text.encode("utf-8", SURROGATES)])[0]), self.around[special]
+        ids[:0] = head
+        ids += tail
+        return ids
 
     def rows(self, texts: Sequence[str], keep: int = 0) -> list[Row]:
         """The ids of each text. With `keep`, only that many at its start need be right."""
@@ -198,6 +207,7 @@ class _Call(NamedTuple):
     verbose: bool = True
 
 
+PLAIN = ["input_ids", "attention_mask"]
 # Arguments that the direct path knows only while they are off.
 UNUSED = {"stride", "is_split_into_words", "return_overflowing_tokens", "return_offsets_mapping"}
 UNUSED |= {"sanitize_control_tokens"}
@@ -239,6 +249,10 @@ def _joined(rows: list[Row]) -> np.ndarray:
         return np.frombuffer(b"".join(rows), np.uint8)  # type: ignore[arg-type]
     arrays = [np.frombuffer(row, np.uint8) if isinstance(row, bytes) else np.asarray(row, np.int32) for row in rows]
     return np.concatenate(arrays)
+
+
+def _listed(row: Row) -> list[int]:
+    return list(row) if isinstance(row, bytes) else row if isinstance(row, list) else row.tolist()
 
 
 def _as_lists(runs: list[Run]) -> list[list[int]]:
@@ -432,13 +446,21 @@ class _Tokenizer(PreTrainedTokenizerFast):
                 self._tokenizer.no_padding()
 
     def __call__(self, text: Any = None, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
-        result = None if args else self._direct(text, text_pair, kwargs)
-        return result or self._by_backend(super().__call__, text, text_pair, *args, **kwargs)
+        alone = isinstance(text, str) and text_pair is None and not args and not kwargs
+        if alone and self.model_input_names == PLAIN and (encoder := self._encoder(None)):
+            ids = self._checked(encoder.ids_of(text, True))
+            result = BatchEncoding(None, _Encodings(lambda _: encoder.encoding([text], True), 1), n_sequences=1)
+            result.data = {"input_ids": ids, "attention_mask": [1] * len(ids)}
+            return result
+        direct = None if args else self._direct(text, text_pair, kwargs)
+        return direct or self._by_backend(super().__call__, text, text_pair, *args, **kwargs)
 
     def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
-        simple = isinstance(text, str) and not args
-        result = self._direct(text, text_pair, {**kwargs, "return_attention_mask": False}) if simple else None
-        return result["input_ids"] if result else self._by_backend(super().encode, text, text_pair, *args, **kwargs)
+        one = isinstance(text, str) and not args
+        if one and text_pair is None and kwargs.keys() <= {"add_special_tokens"} and (encoder := self._encoder(None)):
+            return self._checked(encoder.ids_of(text, bool(kwargs.get("add_special_tokens", True))))
+        direct = self._direct(text, text_pair, {**kwargs, "return_attention_mask": False}) if one else None
+        return direct["input_ids"] if direct else self._by_backend(super().encode, text, text_pair, *args, **kwargs)
 
     def tokenize(self, text: Any, pair: Any = None, add_special_tokens: bool = False, **kwargs: Any) -> list[str]:
         ids = self.encode(text, text_pair=pair, add_special_tokens=add_special_tokens, **kwargs)
@@ -464,10 +486,17 @@ class _Tokenizer(PreTrainedTokenizerFast):
             call = _Call(**{name: value for name, value in options.items() if name not in UNUSED or value})
         except TypeError:
             return None
-        split = self.split_special_tokens if call.split_special_tokens is None else call.split_special_tokens
-        encoder = (plan := self._plan()) and plan.encoder(bool(split))
-        shape = self._shape(call)
+        encoder, shape = self._encoder(call.split_special_tokens), self._shape(call)
         return self._batch(encoder, list(zip(*texts)), single, call, *shape) if encoder and shape else None
+
+    def _encoder(self, split: bool | None) -> _Encoder | None:
+        plan = self._plan()
+        return plan and plan.encoder(bool(self.split_special_tokens if split is None else split))
+
+    def _checked(self, ids: Any, verbose: bool = True) -> Any:
+        if len(ids) > self.model_max_length:
+            self._eventual_warn_about_too_long_sequence(ids, None, verbose)
+        return ids
 
     def _shape(self, call: _Call) -> tuple[int, int | None] | None:
         """The length to cut to (0: none) and the width to pad to (0: the longest; None: no padding)."""
@@ -524,8 +553,8 @@ class _Tokenizer(PreTrainedTokenizerFast):
             data = {name: rows[0] for name, rows in data.items()}
         if call.return_length:
             data["length"] = totals
-        if call.max_length is None and max(totals) > self.model_max_length:
-            self._eventual_warn_about_too_long_sequence(range(max(totals)), None, call.verbose)  # type: ignore[arg-type]
+        if call.max_length is None:
+            self._checked(range(max(totals)), call.verbose)
 
         def build(index: int) -> Encoding:
             encoding = encoder.encoding(inputs[index], special, limit, cut_side)
@@ -554,8 +583,11 @@ class _Tokenizer(PreTrainedTokenizerFast):
         return self._texts(rows, skip_special_tokens, args[0] if args else kwargs.get("clean_up_tokenization_spaces"))
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
-        ids = list(map(self._tokenizer.token_to_id, tokens))
-        return super().convert_tokens_to_string(tokens) if None in ids else self._texts([ids], True, False)[0]
+        """A string that is no token is text already: pipelines pass whole words."""
+        parts: list[str] = []
+        for is_text, run in groupby(tokens, lambda token: self._tokenizer.token_to_id(token) is None):
+            parts += run if is_text else self._texts([map(self._tokenizer.token_to_id, run)], True, False)
+        return "".join(parts)
 
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]

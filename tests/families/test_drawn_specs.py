@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import tiktoken
 import tomlkit
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import hubtok
@@ -184,7 +184,7 @@ def assert_exact(folder, naive, data, *, direct):
 def test_a_drawn_spec_is_refused_or_exact(family, tmp_path):
     outcomes = Counter()
 
-    @quick(EXAMPLES)
+    @settings(quick(EXAMPLES), phases=[Phase.generate])  # Shrinking would render for minutes.
     @given(bundle=bundles(family), data=st.data())
     def check(bundle, data):
         spec, files, naive = bundle

@@ -37,10 +37,7 @@ class Alphabet(Letters):
         blur = fuse or any(len(spelling) == 1 for spelling in self.vocabulary.reserved())
         words = [parts.split(f"{parts.escape(self.stranger)}+|{parts.ANY}" if fuse else parts.ANY)]
         gaps = [parts.split(" +", "Removed")] if self.gap else []
-        # Split has made each run one word. BPE's own fuse_unk would, in JavaScript, fuse across dropped whitespace.
-        ids = self.vocabulary.ids
-        model = parts.word_level(ids, self.unknown) if fuse else parts.bpe(ids, unk_token=self.unknown)
-        return Pipeline(self.normalizers(blur=blur), gaps + words, model, self.decoders())
+        return Pipeline(self.normalizers(blur=blur), gaps + words, self.model(1), self.decoders())
 
     def summary(self) -> str:
         other = "A run of other characters" if self.spec.encode.fuse_unknown else "Any other character"

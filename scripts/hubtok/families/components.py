@@ -60,6 +60,11 @@ def word_level(vocab: dict[str, int], unknown: str) -> Component:
     return {"type": "WordLevel", "unk_token": unknown, "vocab": vocab}
 
 
+def word_piece(vocab: dict[str, int], unknown: str, prefix: str, longest: int) -> Component:
+    options = {"unk_token": unknown, "continuing_subword_prefix": prefix, "max_input_chars_per_word": longest}
+    return {"type": "WordPiece", **options, "vocab": vocab}
+
+
 def byte_level_decoders(spec: Spec, steps: Iterable[Component] = ()) -> list[Component]:
     """ByteLevel would read a declared token such as <é> as spelled bytes, so those are spelled properly first."""
     steps = list(steps)

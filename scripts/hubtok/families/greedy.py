@@ -35,13 +35,8 @@ class Greedy(Family):
     def pipeline(self) -> Pipeline:
         """Split does the matching and WordPiece only looks its pieces up: alone, WordPiece takes near-cubic time."""
         words = sorted(token.spelling for token in self.vocabulary.ordinary.values())
-        model = {
-            "type": "WordPiece",
-            "unk_token": self.spec.config.unk_token or "<unk>",  # the model needs the name, and never uses it
-            "continuing_subword_prefix": "",
-            "max_input_chars_per_word": max(map(len, words)),
-            "vocab": self.vocabulary.ids,
-        }
+        unknown = self.spec.config.unk_token or "<unk>"  # the model needs the name, and never uses it
+        model = parts.word_piece(self.vocabulary.ids, unknown, "", max(map(len, words)))
         normalizers = [*change_steps(self.spec.encode, self.changes), parts.TO_BYTE_LEVEL]
         return Pipeline(normalizers, [parts.split(longest_of(words))], model, parts.byte_level_decoders(self.spec))
 

@@ -60,8 +60,7 @@ class Kmer(Letters):
         vocab = self.spec.vocab
         kmer = f"{parts.one_of(vocab.symbols or '')}{{{vocab.k}}}"
         words = f"{kmer}|{parts.ANY}" if self.restarts else f"{parts.ANY}{{1,{vocab.k}}}"
-        model = parts.word_level(self.vocabulary.ids, self.unknown)
-        return Pipeline(self.normalizers(blur=True), [parts.split(words)], model, self.decoders())
+        return Pipeline(self.normalizers(blur=True), [parts.split(words)], self.model(vocab.k or 1), self.decoders())
 
     def summary(self) -> str:
         start = f"Text is cut into {self.spec.vocab.k}-mers from the left."

@@ -69,6 +69,12 @@ class Letters(Family):
         unknown = parts.one_of(self.letters.union(self.gap), negate=True)
         return [*steps, parts.replace_matches(unknown, self.stranger)] if blur else steps
 
+    def model(self, longest: int) -> parts.Component:
+        """Looks whole words up, since no token has the prefix. WordLevel would do the same, but without a prefix
+        the token-classification pipeline takes all letters between two spaces for one word."""
+        prefix = self.stranger if any(token.startswith("##") for token in self.vocabulary.ids) else "##"
+        return parts.word_piece(self.vocabulary.ids, self.unknown, prefix, longest)
+
     def decoders(self) -> list[parts.Component]:
         """ByteFallback has nothing to do here, but llguidance refuses a decoder without it."""
         steps = [] if any(map(parts.HEX_BYTE.fullmatch, self.vocabulary.ids)) else [parts.BYTE_FALLBACK]
