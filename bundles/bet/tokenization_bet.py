@@ -12,11 +12,12 @@ from __future__ import annotations
 import json
 import os
 import re
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
 from itertools import groupby, takewhile
-from operator import iadd, sub
+from operator import iadd, itemgetter, sub
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple, Union
@@ -286,10 +287,10 @@ class _Decoder:
         known = {index: token.content.encode() for index, token in added.items()} | _ordinary_bytes(backend)
         skipped = {index: b"" for index, token in added.items() if skip and token.special}
         known |= skipped
-        self.pieces = [known.get(index, b"") for index in range(max(known) + 1)]
+        pieces = [known.get(index, b"") for index in range(max(255, *known) + 1)]
+        self.pieces = [*(piece.decode("latin-1") for piece in pieces), ""]  # As str, which joins faster than bytes.
         # Ids below 256 are translated as bytes. A piece that is not one byte goes by a byte that no piece has.
-        low = (self.pieces + [b""] * 256)[:256]
-        others = {piece for piece in low if len(piece) != 1}
+        low, others = pieces[:256], {piece for piece in pieces[:256] if len(piece) != 1}
         self.marks = dict(zip(others, set(range(256)).difference(b"".join(low))))
         self.table = bytes(self.marks[p] if p in others else p[0] for p in low) if others == set(self.marks) else b""
 
@@ -297,15 +298,19 @@ class _Decoder:
         try:
             data = bytearray(ids).translate(self.table)
         except ValueError:
-            pieces, size = self.pieces, len(self.pieces)
-            return b"".join([pieces[index] for index in ids if 0 <= index < size]).decode(errors="replace")
+            return self._any_text(ids)
         for piece, mark in self.marks.items():
             if mark in data:
                 data = data.replace(bytes([mark]), piece)
         return data.decode(errors="replace")
 
-    def texts(self, rows: list[list[int]]) -> list[str]:
-        return list(map(self.text, rows))
+    def _any_text(self, ids: list[int]) -> str:
+        try:
+            array("I").fromlist(ids)  # The quickest way to rule out a negative id.
+            pieces = itemgetter(*ids, -1)(self.pieces)
+        except (OverflowError, IndexError):
+            pieces = [self.pieces[index] for index in ids if 0 <= index < len(self.pieces)]
+        return "".join(pieces).encode("latin-1").decode(errors="replace")
 
 
 def _plain(ids: Any) -> list[Any]:
@@ -583,14 +588,15 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         """A string that is no token is text already: pipelines pass whole words."""
         parts: list[str] = []
-        for is_text, run in groupby(tokens, lambda token: self._tokenizer.token_to_id(token) is None):
-            parts += run if is_text else self._texts([map(self._tokenizer.token_to_id, run)], False, False)
+        for is_text, group in groupby(tokens, lambda token: self._tokenizer.token_to_id(token) is None):
+            run = list(group)
+            parts += run if is_text else self._texts([self.convert_tokens_to_ids(run)], False, False)
         return "".join(parts)
 
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
         if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
-            texts = decoder.texts(rows)
+            texts = list(map(decoder.text, rows))
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]
         if self.clean_up_tokenization_spaces if clean_up is None else clean_up:

@@ -17,7 +17,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
 from itertools import groupby, takewhile
-from operator import iadd, sub
+from operator import iadd, itemgetter, sub
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple, Union
@@ -318,31 +318,16 @@ class _Decoder:
         known = {index: token.content.encode() for index, token in added.items()} | _ordinary_bytes(backend)
         skipped = {index: b"" for index, token in added.items() if skip and token.special}
         known |= skipped
-        self.pieces = [known.get(index, b"") for index in range(max(known) + 1)]
-        self.sizes = np.array([0, *map(len, self.pieces), 0])  # By id + 1, with nothing at both ends.
-        self.starts = self.sizes.cumsum() - self.sizes
-        self.data = np.frombuffer(b"".join(self.pieces), np.uint8)
+        pieces = [known.get(index, b"") for index in range(max(known) + 1)]
+        self.pieces = [*(piece.decode("latin-1") for piece in pieces), ""]  # As str, which joins faster than bytes.
 
     def text(self, ids: list[int]) -> str:
-        pieces, size = self.pieces, len(self.pieces)
-        data = b"".join([pieces[index] for index in ids if 0 <= index < size])
-        return data.decode(errors="replace")
-
-    def texts(self, rows: list[list[int]]) -> list[str]:
-        """Many rows at once: one gather from the bytes of all pieces."""
-        if sum(map(len, rows)) < 500:
-            return list(map(self.text, rows))
-        ids, row_ends = array("q", [-1]), []
-        for row in rows:
-            ids.fromlist(row)
-            row_ends.append(len(ids) - 1)
-        slots = np.frombuffer(ids, np.int64) + 1
-        sizes = self.sizes.take(slots, mode="clip")
-        ends = sizes.cumsum()
-        sources = (self.starts.take(slots, mode="clip") - ends + sizes).repeat(sizes)
-        sources += np.arange(len(sources))
-        data, cuts = self.data.take(sources).tobytes(), [0, *ends.take(row_ends).tolist()]
-        return [data[start:end].decode(errors="replace") for start, end in zip(cuts, cuts[1:])]
+        try:
+            array("I").fromlist(ids)  # The quickest way to rule out a negative id.
+            pieces = itemgetter(*ids, -1)(self.pieces)
+        except (OverflowError, IndexError):
+            pieces = [self.pieces[index] for index in ids if 0 <= index < len(self.pieces)]
+        return "".join(pieces).encode("latin-1").decode(errors="replace")
 
 
 def _plain(ids: Any) -> list[Any]:
@@ -615,14 +600,15 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         """A string that is no token is text already: pipelines pass whole words."""
         parts: list[str] = []
-        for is_text, run in groupby(tokens, lambda token: self._tokenizer.token_to_id(token) is None):
-            parts += run if is_text else self._texts([map(self._tokenizer.token_to_id, run)], False, False)
+        for is_text, group in groupby(tokens, lambda token: self._tokenizer.token_to_id(token) is None):
+            run = list(group)
+            parts += run if is_text else self._texts([self.convert_tokens_to_ids(run)], False, False)
         return "".join(parts)
 
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
         if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
-            texts = decoder.texts(rows)
+            texts = list(map(decoder.text, rows))
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]
         if self.clean_up_tokenization_spaces if clean_up is None else clean_up:

@@ -16,8 +16,8 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
-from itertools import groupby, takewhile
-from operator import iadd, sub
+from itertools import accumulate, groupby, takewhile
+from operator import iadd, itemgetter, sub
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple, Union
@@ -44,6 +44,7 @@ SURROGATES = "strict"  # What a lone surrogate does, as in str.encode.
 HIDDEN = [*range(33), *range(127, 161), 173]
 UNSPELL = {256 + n: byte for n, byte in enumerate(HIDDEN)}
 END = b"\xff"  # UTF-8 never has this byte, so it can end a text, and fill a word of eight bytes.
+CHUNK = 2**14  # Long arrays are worked in pieces of this size, which stay in the processor's cache.
 # The parts of tokenizer.json that this file mirrors. If one has been edited, the backend does its work.
 DIGESTS = {
     "normalizer": "1646dc7c81897973",
@@ -62,6 +63,8 @@ class _Trie:
 
     def __init__(self, tokens: list[bytes], ids: np.ndarray, sizes: np.ndarray) -> None:
         """Built a level at a time from the sorted tokens. `best` is the longest token on the way to a node."""
+        self.sizes = np.zeros(ids.max() + 1, np.intp)
+        self.sizes[ids] = sizes
         letters, offsets = np.frombuffer(b"".join(tokens), np.uint8), sizes.cumsum() - sizes
         base, parent, best = np.zeros(1, np.intp), np.full(1, -1), np.zeros(1, np.intp)
         nodes, depth = np.zeros(len(tokens), np.intp), 0
@@ -79,56 +82,12 @@ class _Trie:
             best[children[sizes == depth]] = ids[sizes == depth]
             nodes, ids, sizes, offsets = (column[sizes > depth] for column in (children, ids, sizes, offsets))
         self.base, self.parent, self.best = (table.astype(np.int32) for table in (base, parent, best))
+        self.views = [table.data for table in (self.base, self.parent, self.best, self.sizes)]
 
-    def longest(self, text: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """The id of the longest token at each of `starts`. All step together, and each drops out at its end."""
-        last = nodes = self.base[0] + text.take(starts).astype(np.int32)
-        going = np.arange(len(starts))
-        while len(going):
-            text = text[1:]
-            children = self.base.take(nodes) + text.take(starts)
-            on = np.flatnonzero(self.parent.take(children) == nodes)
-            going, nodes, starts = going.take(on), children.take(on), starts.take(on)
-            last[going] = nodes
-        return self.best.take(last)
-
-
-class _Cutter:
-    """The ids of UTF-8 texts that hold no added token: the longest token that matches, again and again.
-
-    Most pairs of bytes occur inside no token, so a text falls into segments that can be cut independently. Most
-    segments are a single token, which a hash table finds. The others are walked through the trie, side by side.
-    """
-
-    def __init__(self, backend: Tokenizer) -> None:
-        known = {data: i for i, data in _ordinary_bytes(backend).items() if data == END or END not in data}
-        tokens = sorted(known)
-        ids, sizes = np.array([known[token] for token in tokens]), np.array(list(map(len, tokens)))
-        self.end, self.trie = known[END], _Trie(tokens, ids, sizes)
-        self.sizes = np.zeros(ids.max() + 1, np.intp)
-        self.sizes[ids] = sizes
-        self.views = [table.data for table in (self.trie.base, self.trie.parent, self.trie.best, self.sizes)]
-        self.splits = np.ones((256, 256), bool)  # By second and first byte: whether no token has that pair.
-        letters = np.frombuffer(END.join(tokens), np.uint8)
-        self.splits[letters[1:], letters[:-1]] = False
-        self.splits[END[0]] = self.splits[:, END[0]] = True
-        self.fills = np.array([2**64 - 256**size for size in range(9)], np.uint64)
-        self.words = np.zeros(len(self.sizes), np.uint64)
-        self.words[ids] = np.frombuffer(b"".join([token[:8].ljust(8, END) for token in tokens]), "<u8")
-        self.table = np.full(2**20, self.end, np.min_scalar_type(ids.max()))  # A token that loses its slot is walked.
-        self.table[self._slots(self.words[ids[sizes <= 8]])] = ids[sizes <= 8]
-
-    def __call__(self, data: list[bytes]) -> list[Row]:
-        if sum(map(len, data)) < 2000:
-            return [self._walk(d + END, len(d))[0] for d in data]
-        ids = self._ids(END.join([*data, END * 7]))
-        ends = np.flatnonzero(ids == self.end)[: len(data)].tolist()
-        return [ids[start + 1 : end] for start, end in zip([-1, *ends], ends)]
-
-    def _walk(self, data: bytes, stop: int) -> tuple[list[int], int]:
-        """The rule itself: the tokens that start before `stop`, and where the last one ends."""
+    def walk(self, data: bytes, start: int, stop: int) -> list[int]:
+        """The rule itself: the ids of the tokens from `start` on that start before `stop`."""
         base, parent, best, sizes = self.views
-        ids, start, root = [], 0, base[0]
+        ids, root = [], base[0]
         while start < stop:
             node, at = root + data[start], start + 1
             while parent[(child := base[node] + data[at])] == node:
@@ -136,31 +95,101 @@ class _Cutter:
                 at += 1
             ids.append(index := best[node])
             start += sizes[index]
-        return ids, start
+        return ids
+
+    def longest(self, data: bytes, starts: np.ndarray) -> np.ndarray:
+        """The id of the longest token at each of `starts`. All step together, and the last few finish alone."""
+        text, going, at = np.frombuffer(data, np.uint8), np.arange(len(starts)), starts
+        last = nodes = text.take(at).astype(np.int32) + self.base[0]
+        while len(going) > 8:
+            text = text[1:]
+            children = self.base.take(nodes) + text.take(at)
+            (on,) = (self.parent.take(children) == nodes).nonzero()
+            going, nodes, at = going.take(on), children.take(on), at.take(on)
+            last[going] = nodes
+        ids = self.best.take(last)
+        ids[going] = [self.walk(data, start, start + 1)[0] for start in at.tolist()]
+        return ids
+
+    def hop(self, data: bytes, start: int, stop: int) -> np.ndarray:
+        """As `walk`, and faster where tokens are short: match at every byte, then follow the chain from `start`."""
+        ids = self.longest(data, np.arange(stop))
+        step = leap = np.append(np.minimum(np.arange(stop) + self.sizes.take(ids), stop), stop)
+        for _ in range(4):
+            leap = leap.take(leap)  # From each byte, where the text is 16 tokens later.
+        marks = []
+        while start < stop:
+            marks.append(start)
+            start = leap.item(start)
+        starts = np.array(list(accumulate(range(15), lambda at, _: step.take(at), initial=np.array(marks)))).T.ravel()
+        return ids.take(starts[starts < stop])
+
+    def ids(self, data: bytes) -> np.ndarray:
+        """One token after another, for DNA or a run of spaces. A chunk that repeats is cut only once."""
+        parts, start, dense = [np.zeros(0, np.intp)], 0, False
+        known: dict[bytes, tuple[np.ndarray, int]] = {}
+        while start < len(data):
+            chunk = data[start : start + CHUNK + 128]
+            if chunk not in known:
+                ids = np.asarray((self.hop if dense else self.walk)(chunk + END, 0, min(len(chunk), CHUNK)))
+                known[chunk] = ids, int(self.sizes.take(ids).sum())
+            ids, size = known[chunk]
+            parts.append(ids)
+            start, dense = start + size, size < 8 * len(ids)
+        return np.concatenate(parts)
+
+
+class _Cutter:
+    """The ids of UTF-8 texts that hold no added token: the longest token that matches, again and again.
+
+    Most pairs of bytes occur inside no token, so a text falls into segments that can be cut independently. Most
+    segments are a single token, which a hash table finds. The others go through the trie, side by side.
+    """
+
+    def __init__(self, backend: Tokenizer) -> None:
+        known = {data: i for i, data in _ordinary_bytes(backend).items() if data == END or END not in data}
+        tokens = sorted(known)
+        ids, sizes = np.array([known[token] for token in tokens]), np.array(list(map(len, tokens)))
+        self.end, self.trie = known[END], _Trie(tokens, ids, sizes)
+        self.ints = np.arange(ids.max() + 1).astype(object)  # Made once, and shared by every list of ids.
+        self.splits = np.ones((256, 256), bool)  # By second and first byte: whether no token has that pair.
+        letters = np.frombuffer(END.join(tokens), np.uint8)
+        self.splits[letters[1:], letters[:-1]] = False
+        self.splits[END[0]] = self.splits[:, END[0]] = True
+        self.fills = np.array([2**64 - 256**size for size in range(9)], np.uint64)
+        self.words = np.zeros(ids.max() + 1, np.uint64)
+        self.words[ids] = np.frombuffer(b"".join([token[:8].ljust(8, END) for token in tokens]), "<u8")
+        self.table = np.full(2**20, self.end, np.min_scalar_type(ids.max()))
+        for short in (ids[sizes <= 8], [self.end]):  # A token that loses its slot is left to the trie; END never is.
+            self.table[self._slots(self.words[short])] = short
+
+    def __call__(self, data: list[bytes]) -> list[Row]:
+        if sum(map(len, data)) < 2000:
+            return [self.trie.walk(d + END, 0, len(d)) for d in data]
+        ids = self._ids(END.join([*data, END * 7]))
+        ends, ints = np.flatnonzero(ids == self.end).tolist(), self.ints.take(ids)
+        return [ints[start + 1 : end] for start, end in zip([-1, *ends], ends)]
 
     def _slots(self, words: np.ndarray) -> np.ndarray:
         return (words * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)
 
     def _ids(self, data: bytes) -> np.ndarray:
-        """`data` ends in eight ENDs."""
-        size, text = len(data) - 7, np.frombuffer(data, np.uint8)
+        """`data` ends in eight ENDs, of which one counts. Each id is put where its token starts, then gathered."""
+        size = len(data) - 7
         is_start, found = np.ones(size + 1, bool), np.empty(size, self.table.dtype)
         pairs = np.ndarray(size, "<u2", data, strides=(1,))
-        for at in range(0, size, 2**15):  # In blocks that stay in the processor's cache.
-            self.splits.take(pairs[at : at + 2**15], out=is_start[at + 1 : at + 1 + 2**15], mode="wrap")
+        for at in range(0, size, CHUNK):
+            self.splits.take(pairs[at : at + CHUNK], out=is_start[at + 1 : at + 1 + CHUNK], mode="wrap")
         bounds = np.flatnonzero(is_start)
-        blocks = (bounds[at : at + 2**14 + 1] for at in range(0, len(bounds) - 1, 2**14))
-        starts = np.concatenate([self._look_up(data, block, found) for block in blocks])
+        chunks = (bounds[at : at + CHUNK + 1] for at in range(0, len(bounds) - 1, CHUNK))
+        starts = np.concatenate([self._look_up(data, chunk, found) for chunk in chunks])
         while len(starts) > 100:
-            found[starts] = ids = self.trie.longest(text, starts)
-            starts += self.sizes.take(ids)
+            found[starts] = ids = self.trie.longest(data, starts)
+            starts += self.trie.sizes.take(ids)
             starts = starts.compress(~is_start.take(starts))
             is_start[starts] = True
-        known: dict[bytes, tuple[list[int], int]] = {}
-        for start, stop in zip(starts.tolist(), bounds[bounds.searchsorted(starts, "right")].tolist()):
-            rest = self._stretch(data[start:stop], known)
-            places = self.sizes.take(rest).cumsum() + start
-            found[start], found[places[:-1]], is_start[places] = rest[0], rest[1:], True
+        places, ids = self._finish(data, starts, bounds[bounds.searchsorted(starts, "right")])
+        found[places], is_start[places] = ids, True
         return found.compress(is_start[:size])
 
     def _look_up(self, data: bytes, bounds: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -170,27 +199,12 @@ class _Cutter:
         found[starts] = ids = self.table.take(self._slots(words))
         return starts.compress((self.words.take(ids) != words) | (sizes > 8))
 
-    def _stretch(self, data: bytes, known: dict[bytes, tuple[list[int], int]]) -> np.ndarray:
-        """One segment, which may be long: DNA, or a run of spaces. A chunk that repeats is cut only once."""
-        ids, start, dense = array("i"), 0, False
-        while start < len(data):
-            chunk = data[start : start + 2**13 + 128] + END
-            if chunk not in known:
-                stop = min(len(chunk) - 1, 2**13)
-                known[chunk] = self._hop(chunk, stop) if dense else self._walk(chunk, stop)
-            more, size = known[chunk]
-            ids.fromlist(more)
-            start, dense = start + size, size < 5 * len(more)
-        return np.frombuffer(ids, np.intc)
-
-    def _hop(self, data: bytes, stop: int) -> tuple[list[int], int]:
-        """As `_walk`, and faster where tokens are short: match at every byte, then hop from token to token."""
-        ids = self.trie.longest(np.frombuffer(data, np.uint8), np.arange(stop))
-        sizes, starts, start = self.sizes.take(ids).tolist(), [], 0
-        while start < stop:
-            starts.append(start)
-            start += sizes[start]
-        return ids.take(starts).tolist(), start
+    def _finish(self, data: bytes, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places and ids of the tokens in the few stretches that are left, which may be long."""
+        ids = self.trie.ids(END.join([data[start:stop] for start, stop in zip(starts.tolist(), stops.tolist())]))
+        sizes, is_end = self.trie.sizes.take(ids), ids == self.end
+        shifts = stops + 1 - (stops + 1 - starts).cumsum()
+        return (sizes.cumsum() - sizes + shifts.take(is_end.cumsum()))[~is_end], ids[~is_end]
 
 
 def _ordinary_bytes(backend: Tokenizer) -> dict[int, bytes]:
@@ -423,31 +437,16 @@ class _Decoder:
         known = {index: token.content.encode() for index, token in added.items()} | _ordinary_bytes(backend)
         skipped = {index: b"" for index, token in added.items() if skip and token.special}
         known |= skipped
-        self.pieces = [known.get(index, b"") for index in range(max(known) + 1)]
-        self.sizes = np.array([0, *map(len, self.pieces), 0])  # By id + 1, with nothing at both ends.
-        self.starts = self.sizes.cumsum() - self.sizes
-        self.data = np.frombuffer(b"".join(self.pieces), np.uint8)
+        pieces = [known.get(index, b"") for index in range(max(known) + 1)]
+        self.pieces = [*(piece.decode("latin-1") for piece in pieces), ""]  # As str, which joins faster than bytes.
 
     def text(self, ids: list[int]) -> str:
-        pieces, size = self.pieces, len(self.pieces)
-        data = b"".join([pieces[index] for index in ids if 0 <= index < size])
-        return data.decode(errors="replace")
-
-    def texts(self, rows: list[list[int]]) -> list[str]:
-        """Many rows at once: one gather from the bytes of all pieces."""
-        if sum(map(len, rows)) < 500:
-            return list(map(self.text, rows))
-        ids, row_ends = array("q", [-1]), []
-        for row in rows:
-            ids.fromlist(row)
-            row_ends.append(len(ids) - 1)
-        slots = np.frombuffer(ids, np.int64) + 1
-        sizes = self.sizes.take(slots, mode="clip")
-        ends = sizes.cumsum()
-        sources = (self.starts.take(slots, mode="clip") - ends + sizes).repeat(sizes)
-        sources += np.arange(len(sources))
-        data, cuts = self.data.take(sources).tobytes(), [0, *ends.take(row_ends).tolist()]
-        return [data[start:end].decode(errors="replace") for start, end in zip(cuts, cuts[1:])]
+        try:
+            array("I").fromlist(ids)  # The quickest way to rule out a negative id.
+            pieces = itemgetter(*ids, -1)(self.pieces)
+        except (OverflowError, IndexError):
+            pieces = [self.pieces[index] for index in ids if 0 <= index < len(self.pieces)]
+        return "".join(pieces).encode("latin-1").decode(errors="replace")
 
 
 def _plain(ids: Any) -> list[Any]:
@@ -722,14 +721,15 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         """A string that is no token is text already: pipelines pass whole words."""
         parts: list[str] = []
-        for is_text, run in groupby(tokens, lambda token: self._tokenizer.token_to_id(token) is None):
-            parts += run if is_text else self._texts([map(self._tokenizer.token_to_id, run)], False, False)
+        for is_text, group in groupby(tokens, lambda token: self._tokenizer.token_to_id(token) is None):
+            run = list(group)
+            parts += run if is_text else self._texts([self.convert_tokens_to_ids(run)], False, False)
         return "".join(parts)
 
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
         if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
-            texts = decoder.texts(rows)
+            texts = list(map(decoder.text, rows))
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]
         if self.clean_up_tokenization_spaces if clean_up is None else clean_up:

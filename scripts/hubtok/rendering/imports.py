@@ -40,8 +40,8 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
-from itertools import groupby, takewhile
-from operator import iadd, sub
+from itertools import accumulate, groupby, takewhile
+from operator import iadd, itemgetter, sub
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple, Union
