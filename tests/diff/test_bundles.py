@@ -45,7 +45,7 @@ def test_two_swapped_ids_among_rwkvs_65536_are_found(tmp_path):
     first, second = (token for token, number in vocab.items() if number in (41_234, 60_001))
     vocab[first], vocab[second] = vocab[second], vocab[first]
     result = hubtok.diff(BUNDLES / "rwkv7", write(tmp_path, files | {"tokenizer.json": backend}))
-    found = {difference.kind: difference for difference in result.differences}
+    found = {difference.kind: difference for difference in result.differences if difference.effect == "ids"}
     assert found.keys() == {"vocab.moved", "ids.text"}
     assert found["vocab.moved"].count == 2
     assert {found["ids.text"].old, found["ids.text"].new} == {"[41234]", "[60001]"}

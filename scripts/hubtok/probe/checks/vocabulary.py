@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Any
 
 from ..behaviour import ROLES
@@ -19,7 +20,7 @@ def is_one_to_one(subject: Subject) -> None:
         if not isinstance(token, str) or not isinstance(number, int):
             raise Fault("the vocabulary is not strings and integers", brief({token: number}), "{str: int}", call=call)
     owners: dict[int, str] = {}
-    for token, number in sorted(vocab.items(), key=lambda item: (item[1], item[0])):
+    for token, number in sorted(vocab.items(), key=itemgetter(1)):
         if owners.setdefault(number, token) != token:
             raise Fault("two tokens share an id", f"{owners[number]!r} and {token!r}: {number}", "one", call=call)
 

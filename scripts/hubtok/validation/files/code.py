@@ -5,7 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,10 +19,11 @@ WITH_TRANSFORMERS |= {"filelock", "tqdm", "typing_extensions", "yaml"}
 AUTO_MAP = f"{CONFIG}: auto_map"
 
 
-def _tree(folder: Folder, name: str) -> ast.Module | None:
+@lru_cache(maxsize=16)
+def _tree(source: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(folder.text(name))
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
@@ -33,7 +34,7 @@ def modules_of(folder: Folder) -> dict[str, ast.Module | None]:
     waiting = [f"{reference.rpartition('.')[0]}.py" for reference in folder.references]
     while waiting:
         if (name := waiting.pop(0)) in folder.names and name not in found:
-            tree = found[name] = _tree(folder, name)
+            tree = found[name] = _tree(folder.text(name))
             nodes = ast.walk(tree) if tree else ()
             waiting += [f"{node.module}.py" for node in nodes if isinstance(node, ast.ImportFrom) and node.level == 1]
     return found
