@@ -207,10 +207,9 @@ class _Call(NamedTuple):
     verbose: bool = True
 
 
-PLAIN = ["input_ids", "attention_mask"]
-# Arguments that the direct path knows only while they are off.
-UNUSED = {"stride", "is_split_into_words", "return_overflowing_tokens", "return_offsets_mapping"}
-UNUSED |= {"sanitize_control_tokens"}
+# It knows these only while they are off.
+UNUSED = {"text_target", "text_pair_target", "stride", "is_split_into_words", "sanitize_control_tokens"}
+UNUSED |= {"return_overflowing_tokens", "return_offsets_mapping"}
 
 
 class _Encodings(Sequence[Encoding]):
@@ -256,6 +255,7 @@ def _listed(row: Row) -> list[int]:
 
 
 def _as_lists(runs: list[Run]) -> list[list[int]]:
+    """One field of a batch, from the runs that make up its rows: padding, special tokens and texts."""
     lists: list[list[int]] = []
     for fill, sizes in runs:
         if isinstance(fill, int):
@@ -267,6 +267,7 @@ def _as_lists(runs: list[Run]) -> list[list[int]]:
 
 
 def _as_matrix(runs: list[Run]) -> np.ndarray:
+    """The same for rows of one length: repeat each run's value, then put the texts' ids in their places."""
     count = len(runs[0][1])
     if len(runs) == 1 and not isinstance(runs[0][0], int):
         return _joined(runs[0][0]).astype(np.int64).reshape(count, -1)
@@ -345,7 +346,8 @@ class _Plan:
     def encoder(self, split: bool) -> _Encoder | None:
         if split not in self.encoders:
             added = self.backend.get_added_tokens_decoder()
-            usable = self.edited <= {"decoder"} and not any(token.normalized for token in added.values())
+            once = [index for index, _ in _template(self.backend, False)].count(TEXT) == 1
+            usable = once and self.edited <= {"decoder"} and not any(token.normalized for token in added.values())
             self.encoders[split] = _Encoder(self.backend, added, split) if usable else None
         return self.encoders[split]
 
@@ -356,6 +358,8 @@ class _Plan:
 
 
 class _Tokenizer(PreTrainedTokenizerFast):
+    """Loading and saving, then encoding, decoding, and the methods that Python tokenizers have."""
+
     vocab_files_names = {"tokenizer_file": "tokenizer.json", "vocab_file": EXPORT}
     _auto_class = "AutoTokenizer"  # So that a saved copy holds this file.
     _tokenizer: Any
@@ -450,7 +454,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
 
     def __call__(self, text: Any = None, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
         alone = isinstance(text, str) and text_pair is None and not args and not kwargs
-        if alone and self.model_input_names == PLAIN and (encoder := self._encoder(None)):
+        if alone and self.model_input_names == ["input_ids", "attention_mask"] and (encoder := self._encoder(None)):
             ids = self._checked(encoder.ids_of(text, True))
             result = BatchEncoding(None, _Encodings(lambda _: encoder.encoding([text], True), 1), n_sequences=1)
             result.data = {"input_ids": ids, "attention_mask": [1] * len(ids)}
@@ -486,7 +490,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
             if not isinstance(column, (list, tuple)) or len(column) != len(texts[0]) or set(map(type, column)) != {str}:
                 return None
         try:
-            call = _Call(**{name: value for name, value in options.items() if name not in UNUSED or value})
+            call = _Call(**{k: v for k, v in options.items() if k not in UNUSED or v not in (None, False)})
         except TypeError:
             return None
         encoder, shape = self._encoder(call.split_special_tokens), self._shape(call)
@@ -497,6 +501,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
         return plan and plan.encoder(bool(self.split_special_tokens if split is None else split))
 
     def _checked(self, ids: Any, verbose: bool = True) -> Any:
+        """`ids`, after transformers' usual warning if they are too many for the model."""
         if len(ids) > self.model_max_length:
             self._eventual_warn_about_too_long_sequence(ids, None, verbose)
         return ids
@@ -520,6 +525,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def _batch(
         self, encoder: _Encoder, inputs: list[Any], single: bool, call: _Call, limit: int, width: int | None
     ) -> BatchEncoding | None:
+        """Encode and truncate the texts, describe each field as runs, add a run of padding, and build the fields."""
         special, cut_side, paired = bool(call.add_special_tokens), self.truncation_side, len(inputs[0]) == 2
         template = encoder.templates[paired][special]
         room = limit - sum(index < TEXT for index, _ in template)

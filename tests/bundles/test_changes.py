@@ -74,6 +74,7 @@ EDITS = {
     "other post-processor": lambda backend: setattr(
         backend, "post_processor", processors.BertProcessing(("a", 7), ("b", 8))
     ),
+    "text twice": lambda backend: setattr(backend, "post_processor", processors.TemplateProcessing("$A $A")),
     "normalizer": lambda backend: setattr(backend, "normalizer", normalizers.Replace("A", "C")),
     "pre-tokenizer": lambda backend: setattr(backend, "pre_tokenizer", pre_tokenizers.Split("C", "removed")),
     "new token": lambda backend: backend.add_tokens([AddedToken("<x1>", normalized=False)]),

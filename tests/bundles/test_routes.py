@@ -81,7 +81,7 @@ def test_texts_on_both_sides_of_each_size_threshold(bundle, size):
         {"padding": "max_length", "truncation": True, "max_length": 8, "pad_to_multiple_of": 4},
         {"text_pair": ["C", "GT"], "return_token_type_ids": True, "truncation": True, "max_length": 7},
         {"return_special_tokens_mask": True, "return_length": True},
-        {"return_offsets_mapping": False, "stride": 0, "is_split_into_words": False},
+        {"return_offsets_mapping": False, "stride": 0, "is_split_into_words": False, "text_target": None},
     ],
     ids=str,
 )
@@ -97,6 +97,7 @@ def test_common_calls_take_the_direct_path(bundle, arguments):
         (["ACGTACGTACGT" * 4], {"truncation": True, "max_length": 6, "stride": 1, "return_overflowing_tokens": True}),
         (["AC", "GGGGGGGG" * 9], {"truncation": "only_second", "max_length": 9}),
         (["AC"], {"text_target": "GT"}),
+        (["AC"], {"text_target": ""}),
         (["AC"], {"return_offsets_mapping": True}),
         ([[]], {}),
         ([None], {}),
