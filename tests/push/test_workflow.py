@@ -78,6 +78,7 @@ def test_a_stale_bundle_stops_the_action(hub, bundle):
     run = run_action(bundle, {"token": hub.WRITE_TOKEN})
     assert (run.code, run.commits, hub.log) == (1, {}, [])
     assert "`render` failed" in run.summary
+    assert "tokenizer.json" in run.log
 
 
 def test_a_misspelt_switch_stops_the_action(hub, bundle):
