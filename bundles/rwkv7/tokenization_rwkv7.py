@@ -41,8 +41,7 @@ DEFAULTS: dict[str, Any] = {
 ORDINARY = [range(1, 65530)]  # The ids that are not reserved for special tokens or placeholders.
 SURROGATES = "strict"  # What a lone surrogate does, as in str.encode.
 # GPT-2's spelling of bytes: a visible one is itself, and the others move up to U+0100 and on.
-HIDDEN = [*range(33), *range(127, 161), 173]
-UNSPELL = {256 + n: byte for n, byte in enumerate(HIDDEN)}
+UNSPELL = [*range(256), *range(33), *range(127, 161), 173]
 END = b"\xff"  # UTF-8 never has this byte, so it can end a text, and fill a word of eight bytes.
 CHUNK = 2**14  # Long arrays are worked in pieces of this size, which stay in the processor's cache.
 # The parts of tokenizer.json that this file mirrors. If one has been edited, the backend does its work.
@@ -208,8 +207,7 @@ class _Cutter:
 
 
 def _ordinary_bytes(backend: Tokenizer) -> dict[int, bytes]:
-    spellings = {index: str(backend.id_to_token(index)) for ids in ORDINARY for index in ids}
-    return {index: spelling.translate(UNSPELL).encode("latin-1") for index, spelling in spellings.items()}
+    return {i: str(backend.id_to_token(i)).translate(UNSPELL).encode("latin-1") for ids in ORDINARY for i in ids}
 
 
 def _is_taken(backend: Tokenizer, text: str) -> bool:

@@ -26,7 +26,7 @@ CASES = [
     (HEAD + "vocab = 3", "vocab: must be a table, not 3."),
     (BYTES.replace("bytes", "wordpiece"), "vocab.family: must be 'bytes', 'alphabet', 'greedy', 'kmer' or 'bpe', not"),
     (BYTES.replace("= 1", "= 2") + "future = 1", "format: 2 is newer than this hubtok reads (1). Upgrade hubtok."),
-    (BYTES + "first_id = '4'", "vocab.first_id: must be a valid integer, not '4'."),
+    (BYTES + "first_id = '4'\n[special_tokens]\n'<a>' = 0", "vocab.first_id: must be a valid integer, not '4'."),
     (BYTES + "first_id", "not valid TOML"),
     (BYTES + 'pattern = "\\p{L}"', "A backslash needs 'single quotes'."),
     (KMER + "k = 0\n" + UNKNOWN, "vocab.k: must be greater than or equal to 1, not 0."),

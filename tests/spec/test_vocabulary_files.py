@@ -62,6 +62,11 @@ def test_each_format_however_it_was_saved(tmp_path, kind, saved):
     assert ids_of(folder) == (LETTER_IDS if family == "alphabet" else WORD_IDS)
 
 
+def test_stray_spaces_at_the_ends_of_lines_change_nothing(tmp_path):
+    folder = write(tmp_path, spec_for("alphabet", "v"), {"v": "<unk> \nA\t\n \nC  \n   \n"})
+    assert ids_of(folder) == {"<unk>": 0, "A": 1, " ": 2, "C": 3}
+
+
 def test_first_id_moves_a_list_and_holes_get_placeholders(tmp_path):
     folder = write(tmp_path, spec_for("alphabet", "v", "first_id = 2\n" + UNKNOWN), {"v": "[\nC\n"})
     assert ids_of(folder) == {"<unk>": 0, "<unused1>": 1, "[": 2, "C": 3}
@@ -86,6 +91,7 @@ RWKV = "".join(map(rwkv_line, range(999), SINGLE_BYTES))
         ("alphabet", "v", '["<unk>", "\\ud800"]', "v: id 1: '\\ud800' has a lone surrogate"),
         ("alphabet", "v", '{"<unk>": 0,\n"A": 1,}', "v: line 2: not valid JSON"),
         ("alphabet", "v.json", "7", "v.json: must be a JSON object"),
+        ("alphabet", "v", "<unk>\nA\ne\u0301", "v: line 3: 'e\\u0301' is a letter and an accent"),
         ("alphabet", "v", "", "v: has no tokens"),
         ("alphabet", "v", b"<unk>\n\xe9\n", "v: line 2: not valid UTF-8. Save the file as UTF-8."),
         ("alphabet", "v", "<unk>\nA\n".encode("utf-16-le"), "v: is binary, or UTF-16 with no byte order mark"),

@@ -9,6 +9,8 @@ from hubtok.vocabulary.spelling import spell, unspell
 
 Component = dict[str, Any]
 
+_ESCAPES = {ord(char): "\\" + char for char in r"\.^$*+?()[]{}|"}
+
 ANY = r"[\s\S]"
 START, END = r"(?<![\s\S])", r"(?![\s\S])"
 TO_BYTE_LEVEL: Component = {"type": "ByteLevel"}
@@ -23,7 +25,7 @@ NO_JAVASCRIPT = (
 
 def escape(text: str) -> str:
     """`text` as a regex that Oniguruma and JavaScript read alike."""
-    return "".join("\\" + char if char in r"\.^$*+?()[]{}|" else char for char in text)
+    return text.translate(_ESCAPES)
 
 
 def one_of(chars: Iterable[str], *, negate: bool = False) -> str:

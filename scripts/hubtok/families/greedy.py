@@ -14,10 +14,10 @@ _DEEPEST = 16  # tokenizers 1.0 refuses regexes that nest much deeper.
 
 def longest_of(words: list[str], depth: int = _DEEPEST) -> str:
     """A regex for the longest of the sorted words: their trie down to `depth`, then what is left, longest first."""
+    if len(words) == 1:
+        return parts.escape(words[0])
     stem = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(words[0], words[-1], strict=False)))
     tails = [word[len(stem) :] for word in words if word != stem]
-    if not tails:
-        return parts.escape(stem)
     if depth:
         branches = [longest_of(list(group), depth - 1) for _, group in groupby(tails, key=lambda tail: tail[0])]
     else:

@@ -53,7 +53,8 @@ def build(folder: str | PathLike[str]) -> Build:
     spec = read_spec(sources)
     _check_names(spec, sources)
     family = FAMILIES[spec.vocab.family](spec, sources)
-    family.load()
+    if not any(key.startswith("vocab.") for key in sources.problems.muted_keys):  # or its ids would be made up
+        family.load()
     extras = read_extras(sources, spec.extras) if spec.extras is not None else None
     chat_template = _chat_template(spec, sources)
     for licence in ("LICENSE", *[f"{spec.vocab.file}.LICENSE"] * (spec.vocab.file is not None)):

@@ -88,6 +88,10 @@ def _read_lines(name: str, text: str, complain: Callable[[str, str], None]) -> V
         file, read = VocabFile(name, "tiktoken"), _tiktoken_entry
     else:
         file, read = VocabFile(name, "lines"), _plain_entry
+        if "<0xFF>" not in lines:  # Only plain text for bytes has tokens, other than a lone one, that end in a space.
+            lines = [line if len(line) == 1 else line.rstrip(" \t") for line in lines]
+            while lines and not lines[-1]:
+                lines.pop()
     for number, line in enumerate(lines, 1):
         if line.strip() or not file.has_ids:
             try:
@@ -127,6 +131,8 @@ def _rwkv_entry(line: str, number: int) -> Entry:
 
 def _literal(body: str, quote: str, *, is_bytes: bool) -> bytes | None:
     """The bytes of a Python literal's body, found without evaluating anything."""
+    if not is_bytes and "\\" not in body and quote not in body:
+        return body.encode()
     plain = _ESCAPE.sub("", body)
     if "\\" in plain or quote in plain or (is_bytes and not body.isascii()):
         return None

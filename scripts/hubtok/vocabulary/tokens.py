@@ -1,6 +1,7 @@
 """Turns a file's entries into ordinary tokens: as letters or as bytes, and without those that the spec declares."""
 
 import re
+import unicodedata
 
 from hubtok.spec.checks import token_key
 from hubtok.spec.limits import MAX_TOKEN_BYTES
@@ -21,6 +22,8 @@ def file_letters(spec: Spec, file: VocabFile, problems: Problems) -> dict[int, O
         letter = as_text(entry.token)
         if letter is not None and len(letter) == 1:
             letters[entry.id] = Ordinary(letter, letter.encode())
+        elif letter is not None and len(unicodedata.normalize("NFC", letter)) == 1:
+            problems.in_file(file.name, place(entry), f"{letter!a} is a letter and an accent. Save the file in NFC.")
         else:
             fix = f'If it is a special token, add it to [special_tokens] with id {entry.id}; else use family "greedy".'
             problems.in_file(file.name, place(entry), f"{quoted(entry.token)} is not one character. {fix}")
