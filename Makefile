@@ -4,6 +4,9 @@ BIN := .venv/bin
 ENV := .venv/installed
 VERSIONS := 4.46.3 4.57.6 5.0.0 latest
 
+# The tests start hundreds of Pythons, which should not each compile the same modules.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: all render check lint test test-slow test-matrix test-stack bench publish clean
 
 all: render

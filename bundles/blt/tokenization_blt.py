@@ -12,12 +12,11 @@ from __future__ import annotations
 import json
 import os
 import re
-from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
 from itertools import groupby, takewhile
-from operator import iadd, itemgetter, sub
+from operator import iadd, sub
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple, Union
@@ -289,30 +288,36 @@ class _Decoder:
         known = {index: token.content.encode() for index, token in added.items()} | _ordinary_bytes(backend)
         skipped = {index: b"" for index, token in added.items() if skip and token.special}
         known |= skipped
-        pieces = [known.get(index, b"") for index in range(max(255, *known) + 1)]
-        self.pieces = [*(piece.decode("latin-1") for piece in pieces), ""]  # As str, which joins faster than bytes.
-        # Ids below 256 are translated as bytes. A piece that is not one byte goes by a byte that no piece has.
-        low, others = pieces[:256], {piece for piece in pieces[:256] if len(piece) != 1}
-        self.marks = dict(zip(others, set(range(256)).difference(b"".join(low))))
-        self.table = bytes(self.marks[p] if p in others else p[0] for p in low) if others == set(self.marks) else b""
+        self.pieces = [known.get(index, b"") for index in range(max(255, *known) + 1)]
+        # Ids below 256 are translated as bytes. The first few pieces that are not one byte each go by a spare byte,
+        # and the rest (None) share one. With too few to spare, the table is empty, which translate refuses.
+        low = self.pieces[:256]
+        few = list(dict.fromkeys(piece for piece in low if len(piece) != 1))[:8]
+        spare = set(range(256)).difference(*few, *(piece for piece in low if len(piece) == 1))
+        self.marks = dict(zip([*few, None], spare))
+        table = [piece[0] if len(piece) == 1 else self.marks.get(piece, self.marks.get(None, -1)) for piece in low]
+        self.table = b"" if -1 in table else bytes(table)
 
-    def text(self, ids: list[int]) -> str:
+    def _joined(self, ids: list[int]) -> str:
+        """The rule itself."""
+        pieces, size = self.pieces, len(self.pieces)
+        data = b"".join([pieces[index] for index in ids if 0 <= index < size])
+        return data.decode(errors="ignore")
+
+    def _translated(self, ids: list[int]) -> str:
         try:
             data = bytearray(ids).translate(self.table)
         except ValueError:
-            return self._any_text(ids)
+            return self._joined(ids)
         for piece, mark in self.marks.items():
             if mark in data:
+                if piece is None:
+                    return self._joined(ids)
                 data = data.replace(bytes([mark]), piece)
         return data.decode(errors="ignore")
 
-    def _any_text(self, ids: list[int]) -> str:
-        try:
-            array("I").fromlist(ids)  # The quickest way to rule out a negative id.
-            pieces = itemgetter(*ids, -1)(self.pieces)
-        except (OverflowError, IndexError):
-            pieces = [self.pieces[index] for index in ids if 0 <= index < len(self.pieces)]
-        return "".join(pieces).encode("latin-1").decode(errors="ignore")
+    def __call__(self, rows: list[list[int]]) -> list[str]:
+        return list(map(self._translated, rows))
 
 
 def _plain(ids: Any) -> list[Any]:
@@ -416,9 +421,9 @@ class _Tokenizer(PreTrainedTokenizerFast):
         return self.cache.setdefault("lock", RLock())
 
     def _plan(self) -> _Plan | None:
-        cache, backend = self.cache, self._tokenizer
+        cache, backend, lent = self.cache, self._tokenizer, self.cache.pop("lent", False)
         try:
-            if (plan := cache.get("plan")) is None or not plan.holds(backend, cache.pop("lent", False)):
+            if (plan := cache.get("plan")) is None or not plan.holds(backend, lent):
                 with self._lock():
                     plan = cache["plan"] = _Plan(backend)
         except Exception:  # A component written in Python cannot be inspected, so the backend does everything.
@@ -604,7 +609,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
         if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
-            texts = list(map(decoder.text, rows))
+            texts = decoder(rows)
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]
         if self.clean_up_tokenization_spaces if clean_up is None else clean_up:

@@ -17,7 +17,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
 from itertools import groupby, takewhile
-from operator import iadd, itemgetter, sub
+from operator import iadd, sub
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple, Union
@@ -298,17 +298,38 @@ class _Decoder:
         known = {index: token.content.encode() for index, token in added.items()} | _ordinary_bytes(backend)
         skipped = {index: b"" for index, token in added.items() if skip and token.special}
         known |= skipped
-        pieces = [known.get(index, b"") for index in range(max(known) + 1)]
-        pieces = [piece and SEPARATOR.encode() + piece for piece in pieces]
-        self.pieces = [*(piece.decode("latin-1") for piece in pieces), ""]  # As str, which joins faster than bytes.
+        self.pieces = [known.get(index, b"") for index in range(max(known) + 1)]
+        self.pieces = [piece and SEPARATOR.encode() + piece for piece in self.pieces]
+        self.data, self.sizes = np.frombuffer(b"".join(self.pieces), np.uint8), np.array([*map(len, self.pieces), 0])
+        self.starts = self.sizes.cumsum() - self.sizes
 
-    def text(self, ids: list[int]) -> str:
+    def _joined(self, ids: list[int]) -> str:
+        """The rule itself."""
+        pieces, size = self.pieces, len(self.pieces)
+        data = b"".join([pieces[index] for index in ids if 0 <= index < size])
+        return data.decode(errors="replace")[len(SEPARATOR) :]
+
+    def _gathered(self, rows: list[list[int]]) -> list[str]:
+        """Many rows at once, with one gather from the bytes of all pieces."""
+        ids, lasts = array("I", [len(self.pieces)]), []
         try:
-            array("I").fromlist(ids)  # The quickest way to rule out a negative id.
-            pieces = itemgetter(*ids, -1)(self.pieces)
-        except (OverflowError, IndexError):
-            pieces = [self.pieces[index] for index in ids if 0 <= index < len(self.pieces)]
-        return "".join(pieces).encode("latin-1").decode(errors="replace")[len(SEPARATOR) :]
+            for row in rows:
+                ids.fromlist(row)
+                lasts.append(len(ids) - 1)
+        except OverflowError:  # a negative id
+            return list(map(self._joined, rows))
+        slots = np.frombuffer(ids, np.uintc).astype(np.intp)
+        sizes = self.sizes.take(slots, mode="clip")
+        ends = sizes.cumsum()
+        sources = (self.starts.take(slots, mode="clip") - ends + sizes).repeat(sizes)
+        sources += np.arange(len(sources))
+        data, cuts = self.data.take(sources).tobytes(), [0, *ends.take(lasts).tolist()]
+        return [data[start:end].decode(errors="replace")[len(SEPARATOR) :] for start, end in zip(cuts, cuts[1:])]
+
+    def __call__(self, rows: list[list[int]]) -> list[str]:
+        if sum(map(len, rows)) < 500:
+            return list(map(self._joined, rows))
+        return [text for at in range(0, len(rows), 64) for text in self._gathered(rows[at : at + 64])]
 
 
 def _plain(ids: Any) -> list[Any]:
@@ -408,9 +429,9 @@ class _Tokenizer(PreTrainedTokenizerFast):
         return self.cache.setdefault("lock", RLock())
 
     def _plan(self) -> _Plan | None:
-        cache, backend = self.cache, self._tokenizer
+        cache, backend, lent = self.cache, self._tokenizer, self.cache.pop("lent", False)
         try:
-            if (plan := cache.get("plan")) is None or not plan.holds(backend, cache.pop("lent", False)):
+            if (plan := cache.get("plan")) is None or not plan.holds(backend, lent):
                 with self._lock():
                     plan = cache["plan"] = _Plan(backend)
         except Exception:  # A component written in Python cannot be inspected, so the backend does everything.
@@ -594,7 +615,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
         if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
-            texts = list(map(decoder.text, rows))
+            texts = decoder(rows)
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]
         if self.clean_up_tokenization_spaces if clean_up is None else clean_up:

@@ -35,7 +35,9 @@ def assert_decodes(naive, tokenizer, rows):
         assert [tokenizer.decode(row, **options) for row in rows] == wanted
         assert [tokenizer.decode(np.array(row, np.int64), **options) for row in rows] == wanted
         assert tokenizer.batch_decode(rows, **options) == wanted
-        assert tokenizer.batch_decode(rows * 100, **options) == wanted * 100
+        assert tokenizer.batch_decode(rows * 70, **options) == wanted * 70
+        unsigned = [[index for index in row if 0 <= index < 2**32] for row in rows]
+        assert tokenizer.batch_decode(unsigned * 70, **options) == wanted * 70
 
 
 def outcome(call, *args, **kwargs):

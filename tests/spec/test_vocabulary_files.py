@@ -124,10 +124,16 @@ def test_files_past_the_limits_are_refused(tmp_path):
     with (tmp_path / "v").open("wb") as sparse:
         sparse.truncate(64 * 2**20 + 1)
     assert "is over the limit of 64 MB" in problems(tmp_path, spec_for("greedy", "v"))[0]
-    for content in ("a\n" * 2_000_001, json.dumps(["a"] * 2_000_001)):
+    assert problems(tmp_path, spec_for("greedy", "v"), {"v": "a\n" + "a" * 2**24})[0].startswith(
+        "v: line 2: a token has"
+    )
+    pairs = '"a": 1, ' * 2_000_001
+    for content in ("a\n" * 2_000_001, json.dumps(["a"] * 2_000_001), "{" + pairs, '{"model": {"vocab": {' + pairs):
         assert "more than 2,000,000 tokens" in problems(tmp_path, spec_for("greedy", "v"), {"v": content})[0]
 
 
 def test_a_thousand_faults_give_a_short_list(tmp_path):
     found = problems(tmp_path, spec_for("alphabet", "v"), {"v": "\n" * 1000 + "A"})
     assert (len(found), found[-1]) == (51, "... and 950 more problems.")
+    found = problems(tmp_path, spec_for("alphabet", "v"), {"v": "\n" * 100_000 + "A"})
+    assert (len(found), found[-1]) == (51, "... and 1,000 more problems, or more.")

@@ -41,7 +41,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from hashlib import sha256
 from itertools import accumulate, groupby, takewhile
-from operator import iadd, itemgetter, sub
+from operator import iadd, sub
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple, Union

@@ -42,7 +42,7 @@ def read_spec(sources: Sources) -> Spec:
     except ValidationError as error:
         details = error.errors()
         for detail in details:
-            problems.at_key(_key(_place(detail, content)), _explain(detail))
+            problems.at_key(_key(_place(detail, content)), "" if problems.unshown else _explain(detail))
         spec = _what_is_left(content, details, problems)
     check_spec(spec, problems)
     return spec
@@ -115,15 +115,17 @@ def _kinds(annotation: Any) -> list[Any]:
     return [annotation, *(kind for argument in get_args(annotation) for kind in _kinds(argument))]
 
 
+_KEYS = [key.rpartition(".")[::2] for key in known_keys()]
+
+
 def _nearest(place: Place) -> str:
     """The known key most like the last step of `place`: in the same table if one is close, else in any."""
     table, name = str(place[0]) if len(place) > 1 else "", str(place[-1])[:60].lower()
-    keys = [key.rpartition(".")[::2] for key in known_keys()]
 
     def likeness(key: tuple[str, str]) -> float:
         return difflib.SequenceMatcher(None, name, key[1]).ratio() + 0.2 * (key[0] == table)
 
-    home, known = max(keys, key=likeness)
+    home, known = max(_KEYS, key=likeness)
     return f"`{known}`" if home == table else f"`{known}` " + (f"under [{home}]" if home else "above the first table")
 
 

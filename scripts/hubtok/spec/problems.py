@@ -6,6 +6,7 @@ from hubtok.errors import SpecError
 from hubtok.folders import SPEC_NAME
 
 MOST_SHOWN = 50
+MOST_COUNTED = 1000
 
 
 def quoted(value: str | bytes) -> str:
@@ -35,13 +36,17 @@ class Problems:
     def in_file(self, name: str, place: str, message: str) -> None:
         self.count += 1
         self.unshown += len(self.messages) == MOST_SHOWN
+        if self.unshown == MOST_COUNTED:
+            raise self.error()
         if len(self.messages) < MOST_SHOWN:
             self.messages.append(
                 f"{self.folder / name}: {place}: {message}" if place else f"{self.folder / name}: {message}"
             )
 
     def error(self) -> SpecError:
-        more = [f"... and {self.unshown:,} more problems."] * bool(self.unshown)
+        more = [f"... and {self.unshown:,} more problems{', or more' * (self.unshown == MOST_COUNTED)}."] * bool(
+            self.unshown
+        )
         return SpecError(self.messages + more)
 
     def raise_any(self) -> None:

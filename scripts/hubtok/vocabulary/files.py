@@ -16,6 +16,7 @@ from hubtok.spec.sources import Sources
 Format = Literal["lines", "json list", "json object", "tokenizer.json", "rwkv", "tiktoken"]
 TOKEN_SIZE = f"a token has 1 to {MAX_TOKEN_BYTES:,} bytes, which is the limit. Correct it."
 
+_LONGEST_LINE = 11 * MAX_TOKEN_BYTES  # An escape takes up to ten characters.
 _RWKV_LINE = re.compile(r"""\s*([0-9]{1,9})[ \t]+([bB]?)(['"])(.*)\3[ \t]+([0-9]{1,9})\s*""", re.DOTALL)
 _TIKTOKEN_LINE = re.compile(r"\s*((?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2})+)[ \t]+([0-9]{1,9})\s*")
 _ESCAPE = re.compile(r"""\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-3]?[0-7]{1,2}|[\\'"abfnrtv])""")
@@ -78,9 +79,11 @@ def _too_many() -> _Refused:
 
 def _read_lines(name: str, text: str, complain: Callable[[str, str], None]) -> VocabFile:
     text = text.rstrip("\n")
-    if text.count("\n") >= MAX_IDS and len(re.findall(r"(?m)^.", text[: 32 * MAX_IDS])) > MAX_IDS:
+    if text.count("\n") >= MAX_IDS:
         raise _too_many()
     lines = text.split("\n") if text else []
+    if max(map(len, lines), default=0) > _LONGEST_LINE:
+        raise _Refused(f"line {next(n for n, line in enumerate(lines, 1) if len(line) > _LONGEST_LINE)}", TOKEN_SIZE)
     first = next((line for line in lines if line.strip()), "")
     if _RWKV_LINE.fullmatch(first):
         file, read = VocabFile(name, "rwkv"), _rwkv_entry
@@ -153,7 +156,7 @@ def _read_json(name: str, text: str) -> VocabFile | None:
     must_be_json = name.lower().endswith(".json") or bool(re.match(r'\s*[\[{]\s*"[^"\n]+"\s*[:,]', text))
     if not must_be_json and not re.match(r'\s*[\[{]\s*"', text):
         return None
-    if text.count(",") >= MAX_IDS and '"model"' not in text and len(re.findall(r'[\d"],\s*"', text)) >= MAX_IDS:
+    if _json_tokens(text) > MAX_IDS:
         raise _too_many()
     try:
         content = json.loads(text, object_pairs_hook=lambda pairs: _without_repeats(pairs, text))
@@ -170,6 +173,15 @@ def _read_json(name: str, text: str) -> VocabFile | None:
     if isinstance(content.get("model"), dict):
         return _read_tokenizer_json(name, content)
     return VocabFile(name, "json object", [_json_entry(token, index) for token, index in content.items()])
+
+
+def _json_tokens(text: str) -> int:
+    """About how many tokens the JSON has, counted far sooner than it could be parsed."""
+    if re.match(r"\s*\[", text):
+        return text.count('",') - text.count('\\",') + 1
+    vocab = re.search(r'"vocab"\s*:\s*\{', text)
+    start = vocab.end() if vocab else 0
+    return text.count('":', start) - text.count('\\":', start)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]], text: str) -> dict[str, Any]:
