@@ -66,34 +66,46 @@ class _Cutter:
     def __init__(self, backend: Tokenizer) -> None:
         self.ids = {data.decode(): index for index, data in _ordinary_bytes(backend).items()}
         self.words = re.compile(f"(?s)[{re.escape(SYMBOLS)}]{{{K}}}|.")
-        self.weights = len(SYMBOLS) ** np.arange(K, dtype=np.int64)[::-1]
-        # Tables by code point, whose last entry is for all higher ones. No k-mer has a digit as large as `foreign`.
-        self.foreign = len(SYMBOLS) ** K
+        # Tables by code point, whose last entry is for all higher ones. A foreign letter's digit is len(SYMBOLS).
+        self.digits = np.full(ord(max(SYMBOLS)) + 2, len(SYMBOLS), np.min_scalar_type(len(SYMBOLS)))
+        self.digits[list(map(ord, SYMBOLS))] = range(len(SYMBOLS))
         singles = {ord(word): index for word, index in self.ids.items() if len(word) == 1}
         self.singles = np.full(max([0, *singles]) + 2, UNKNOWN, np.int32)
         self.singles[list(singles)] = list(singles.values())
-        self.digits = np.full(ord(max(SYMBOLS)) + 2, self.foreign, np.int32)
-        self.digits[list(map(ord, SYMBOLS))] = range(len(SYMBOLS))
 
     def __call__(self, data: list[bytes]) -> list[Row]:
-        return [self._row(d.decode(errors="ignore")) for d in data]
+        texts = [d.decode(errors="ignore") for d in data]
+        if sum(map(len, texts)) < 1000:  # The rule itself. For more text, numpy gives the same ids sooner.
+            return [[self.ids.get(word, UNKNOWN) for word in self.words.findall(text)] for text in texts]
+        return [row for at in range(0, len(texts), 64) for row in self._rows(texts[at : at + 64])]
 
-    def _row(self, text: str) -> Row:
-        if len(text) < 1000:  # The rule itself. For longer texts, numpy gives the same ids sooner.
-            return [self.ids.get(word, UNKNOWN) for word in self.words.findall(text)]
-        codes = np.frombuffer(text.encode("utf-32-le"), "<i4")
+    def _numbers(self, digits: np.ndarray) -> np.ndarray:
+        numbers = np.zeros(len(digits) // K, np.int32)
+        for column in digits.reshape(-1, K).T:
+            numbers *= len(SYMBOLS)
+            numbers += column
+        return numbers + FIRST_ID
+
+    def _rows(self, texts: list[str]) -> list[Row]:
+        """Each stretch of symbols is whole k-mers; its rest, and the foreign letter that ends it, are singles."""
+        text, lasts = "?".join([*texts, ""]), np.cumsum([len(text) + 1 for text in texts]) - 1
+        codes = _codes(text)
         digits = self.digits.take(codes, mode="clip")
-        # Each stretch of symbols is whole k-mers; its rest, and the foreign letter after it, are singles.
-        ends = np.append(np.flatnonzero(digits == self.foreign), len(codes))
+        digits[lasts] = len(SYMBOLS)
+        ends = np.flatnonzero(digits == len(SYMBOLS))
         kmers, rests = np.divmod(np.diff(ends, prepend=-1) - 1, K)
-        rests[:-1] += 1
         kinds = np.tile([True, False], len(ends))
-        in_kmer = kinds.repeat(np.column_stack([kmers * K, rests]).ravel())
-        is_kmer = kinds.repeat(np.column_stack([kmers, rests]).ravel())
+        in_kmer = kinds.repeat(np.column_stack([kmers * K, rests + 1]).ravel())
+        is_kmer = kinds.repeat(np.column_stack([kmers, rests + 1]).ravel())
         ids = np.empty(len(is_kmer), np.int32)
-        ids[is_kmer] = digits[in_kmer].reshape(-1, K) @ self.weights + FIRST_ID
+        ids[is_kmer] = self._numbers(digits[in_kmer])
         ids[~is_kmer] = self.singles.take(codes[~in_kmer], mode="clip")
-        return ids
+        cuts = [0, *(kmers + rests + 1).cumsum()[ends.searchsorted(lasts)].tolist()]
+        return [ids[start : end - 1] for start, end in zip(cuts, cuts[1:])]
+
+
+def _codes(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode(), np.uint8) if text.isascii() else np.frombuffer(text.encode("utf-32-le"), "<i4")
 
 
 def _ordinary_bytes(backend: Tokenizer) -> dict[int, bytes]:
@@ -367,18 +379,22 @@ class _Plan:
 
     def __init__(self, backend: Tokenizer) -> None:
         self.backend, self.size, source = backend, backend.get_vocab_size(), backend.to_str()
-        self.hash, self.glance, self.edited = hash(source), self._glance(), _edited(source)
+        self.hash, self.edited = hash(source), _edited(source)
+        self.glances = self._glance(False), self._glance(True)
         self.encoders: dict[bool, _Encoder | None] = {}
         self.decoders: dict[bool, _Decoder | None] = {}
 
-    def _glance(self) -> tuple[Any, ...]:
+    def _glance(self, decoding: bool) -> tuple[Any, ...]:
         """What can be seen of the backend in microseconds, and so on every call."""
         b = self.backend
-        states = [None if part is None else part.__getstate__() for part in (b.normalizer, b.post_processor)]
-        return states, str(b.pre_tokenizer), str(b.decoder), b.get_vocab_size(False), b.id_to_token(self.size)
+        if decoding:
+            return b.get_vocab_size(False), b.id_to_token(self.size), str(b.decoder)
+        before, after = b.normalizer, b.post_processor
+        states = None if before is None else before.__getstate__(), None if after is None else after.__getstate__()
+        return b.get_vocab_size(False), b.id_to_token(self.size), str(b.pre_tokenizer), states
 
-    def holds(self, backend: Tokenizer, thorough: bool) -> bool:
-        same = backend is self.backend and self._glance() == self.glance
+    def holds(self, backend: Tokenizer, decoding: bool, thorough: bool) -> bool:
+        same = backend is self.backend and self._glance(decoding) == self.glances[decoding]
         return same and (not thorough or hash(backend.to_str()) == self.hash)
 
     def encoder(self, split: bool) -> _Encoder | None:
@@ -448,10 +464,10 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def _lock(self) -> RLock:
         return self.cache.setdefault("lock", RLock())
 
-    def _plan(self) -> _Plan | None:
+    def _plan(self, decoding: bool) -> _Plan | None:
         cache, backend, lent = self.cache, self._tokenizer, self.cache.pop("lent", False)
         try:
-            if (plan := cache.get("plan")) is None or not plan.holds(backend, lent):
+            if (plan := cache.get("plan")) is None or not plan.holds(backend, decoding, lent):
                 with self._lock():
                     plan = cache["plan"] = _Plan(backend)
         except Exception:  # A component written in Python cannot be inspected, so the backend does everything.
@@ -530,7 +546,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
         return self._batch(encoder, list(zip(*texts)), single, call, *shape) if encoder and shape else None
 
     def _encoder(self, split: bool | None) -> _Encoder | None:
-        plan = self._plan()
+        plan = self._plan(decoding=False)
         return plan and plan.encoder(bool(self.split_special_tokens if split is None else split))
 
     def _checked(self, ids: Any, verbose: bool = True) -> Any:
@@ -634,7 +650,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
 
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
-        if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
+        if decoder := (plan := self._plan(decoding=True)) and plan.decoder(bool(skip)):
             texts = decoder(rows)
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]

@@ -340,18 +340,22 @@ class _Plan:
 
     def __init__(self, backend: Tokenizer) -> None:
         self.backend, self.size, source = backend, backend.get_vocab_size(), backend.to_str()
-        self.hash, self.glance, self.edited = hash(source), self._glance(), _edited(source)
+        self.hash, self.edited = hash(source), _edited(source)
+        self.glances = self._glance(False), self._glance(True)
         self.encoders: dict[bool, _Encoder | None] = {}
         self.decoders: dict[bool, _Decoder | None] = {}
 
-    def _glance(self) -> tuple[Any, ...]:
+    def _glance(self, decoding: bool) -> tuple[Any, ...]:
         """What can be seen of the backend in microseconds, and so on every call."""
         b = self.backend
-        states = [None if part is None else part.__getstate__() for part in (b.normalizer, b.post_processor)]
-        return states, str(b.pre_tokenizer), str(b.decoder), b.get_vocab_size(False), b.id_to_token(self.size)
+        if decoding:
+            return b.get_vocab_size(False), b.id_to_token(self.size), str(b.decoder)
+        before, after = b.normalizer, b.post_processor
+        states = None if before is None else before.__getstate__(), None if after is None else after.__getstate__()
+        return b.get_vocab_size(False), b.id_to_token(self.size), str(b.pre_tokenizer), states
 
-    def holds(self, backend: Tokenizer, thorough: bool) -> bool:
-        same = backend is self.backend and self._glance() == self.glance
+    def holds(self, backend: Tokenizer, decoding: bool, thorough: bool) -> bool:
+        same = backend is self.backend and self._glance(decoding) == self.glances[decoding]
         return same and (not thorough or hash(backend.to_str()) == self.hash)
 
     def encoder(self, split: bool) -> _Encoder | None:
@@ -424,10 +428,10 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def _lock(self) -> RLock:
         return self.cache.setdefault("lock", RLock())
 
-    def _plan(self) -> _Plan | None:
+    def _plan(self, decoding: bool) -> _Plan | None:
         cache, backend, lent = self.cache, self._tokenizer, self.cache.pop("lent", False)
         try:
-            if (plan := cache.get("plan")) is None or not plan.holds(backend, lent):
+            if (plan := cache.get("plan")) is None or not plan.holds(backend, decoding, lent):
                 with self._lock():
                     plan = cache["plan"] = _Plan(backend)
         except Exception:  # A component written in Python cannot be inspected, so the backend does everything.
@@ -506,7 +510,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
         return self._batch(encoder, list(zip(*texts)), single, call, *shape) if encoder and shape else None
 
     def _encoder(self, split: bool | None) -> _Encoder | None:
-        plan = self._plan()
+        plan = self._plan(decoding=False)
         return plan and plan.encoder(bool(self.split_special_tokens if split is None else split))
 
     def _checked(self, ids: Any, verbose: bool = True) -> Any:
@@ -610,7 +614,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
 
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
-        if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
+        if decoder := (plan := self._plan(decoding=True)) and plan.decoder(bool(skip)):
             texts = decoder(rows)
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]

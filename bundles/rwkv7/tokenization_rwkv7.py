@@ -150,7 +150,6 @@ class _Cutter:
         tokens = sorted(known)
         ids, sizes = np.array([known[token] for token in tokens]), np.array(list(map(len, tokens)))
         self.end, self.trie = known[END], _Trie(tokens, ids, sizes)
-        self.ints = np.arange(ids.max() + 1).astype(object)  # Made once, and shared by every list of ids.
         self.splits = np.ones((256, 256), bool)  # By second and first byte: whether no token has that pair.
         letters = np.frombuffer(END.join(tokens), np.uint8)
         self.splits[letters[1:], letters[:-1]] = False
@@ -166,8 +165,8 @@ class _Cutter:
         if sum(map(len, data)) < 2000:
             return [self.trie.walk(d + END, 0, len(d)) for d in data]
         ids = self._ids(END.join([*data, END * 7]))
-        ends, ints = np.flatnonzero(ids == self.end).tolist(), self.ints.take(ids)
-        return [ints[start + 1 : end] for start, end in zip([-1, *ends], ends)]
+        ends = np.flatnonzero(ids == self.end).tolist()
+        return [ids[start + 1 : end] for start, end in zip([-1, *ends], ends)]
 
     def _slots(self, words: np.ndarray) -> np.ndarray:
         return (words * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)
@@ -181,22 +180,23 @@ class _Cutter:
             self.splits.take(pairs[at : at + CHUNK], out=is_start[at + 1 : at + 1 + CHUNK], mode="wrap")
         bounds = np.flatnonzero(is_start)
         chunks = (bounds[at : at + CHUNK + 1] for at in range(0, len(bounds) - 1, CHUNK))
-        starts = np.concatenate([self._look_up(data, chunk, found) for chunk in chunks])
+        starts, stops = np.hstack([self._look_up(data, chunk[:-1], chunk[1:], found) for chunk in chunks])
         while len(starts) > 100:
             found[starts] = ids = self.trie.longest(data, starts)
             starts += self.trie.sizes.take(ids)
-            starts = starts.compress(~is_start.take(starts))
-            is_start[starts] = True
-        places, ids = self._finish(data, starts, bounds[bounds.searchsorted(starts, "right")])
+            is_start[starts], going = True, starts < stops
+            starts, stops = self._look_up(data, starts.compress(going), stops.compress(going), found)
+        places, ids = self._finish(data, starts, stops)
         found[places], is_start[places] = ids, True
         return found.compress(is_start[:size])
 
-    def _look_up(self, data: bytes, bounds: np.ndarray, found: np.ndarray) -> np.ndarray:
-        """Put each segment that is one short token into `found`, and return where the others start."""
-        starts, sizes = bounds[:-1], np.diff(bounds)
+    def _look_up(self, data: bytes, starts: np.ndarray, stops: np.ndarray, found: np.ndarray) -> list[np.ndarray]:
+        """Put each stretch that is one short token into `found`, and return the starts and stops of the others."""
+        sizes = stops - starts
         words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))[starts] | self.fills.take(sizes, mode="clip")
-        found[starts] = ids = self.table.take(self._slots(words))
-        return starts.compress((self.words.take(ids) != words) | (sizes > 8))
+        found[starts] = ids = self.table.take(self._slots(words), mode="wrap")
+        (others,) = ((self.words.take(ids, mode="wrap") != words) | (sizes > 8)).nonzero()
+        return [starts.take(others), stops.take(others)]
 
     def _finish(self, data: bytes, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The places and ids of the tokens in the few stretches that are left, which may be long."""
@@ -484,18 +484,22 @@ class _Plan:
 
     def __init__(self, backend: Tokenizer) -> None:
         self.backend, self.size, source = backend, backend.get_vocab_size(), backend.to_str()
-        self.hash, self.glance, self.edited = hash(source), self._glance(), _edited(source)
+        self.hash, self.edited = hash(source), _edited(source)
+        self.glances = self._glance(False), self._glance(True)
         self.encoders: dict[bool, _Encoder | None] = {}
         self.decoders: dict[bool, _Decoder | None] = {}
 
-    def _glance(self) -> tuple[Any, ...]:
+    def _glance(self, decoding: bool) -> tuple[Any, ...]:
         """What can be seen of the backend in microseconds, and so on every call."""
         b = self.backend
-        states = [None if part is None else part.__getstate__() for part in (b.normalizer, b.post_processor)]
-        return states, str(b.pre_tokenizer), str(b.decoder), b.get_vocab_size(False), b.id_to_token(self.size)
+        if decoding:
+            return b.get_vocab_size(False), b.id_to_token(self.size), str(b.decoder)
+        before, after = b.normalizer, b.post_processor
+        states = None if before is None else before.__getstate__(), None if after is None else after.__getstate__()
+        return b.get_vocab_size(False), b.id_to_token(self.size), str(b.pre_tokenizer), states
 
-    def holds(self, backend: Tokenizer, thorough: bool) -> bool:
-        same = backend is self.backend and self._glance() == self.glance
+    def holds(self, backend: Tokenizer, decoding: bool, thorough: bool) -> bool:
+        same = backend is self.backend and self._glance(decoding) == self.glances[decoding]
         return same and (not thorough or hash(backend.to_str()) == self.hash)
 
     def encoder(self, split: bool) -> _Encoder | None:
@@ -565,10 +569,10 @@ class _Tokenizer(PreTrainedTokenizerFast):
     def _lock(self) -> RLock:
         return self.cache.setdefault("lock", RLock())
 
-    def _plan(self) -> _Plan | None:
+    def _plan(self, decoding: bool) -> _Plan | None:
         cache, backend, lent = self.cache, self._tokenizer, self.cache.pop("lent", False)
         try:
-            if (plan := cache.get("plan")) is None or not plan.holds(backend, lent):
+            if (plan := cache.get("plan")) is None or not plan.holds(backend, decoding, lent):
                 with self._lock():
                     plan = cache["plan"] = _Plan(backend)
         except Exception:  # A component written in Python cannot be inspected, so the backend does everything.
@@ -649,7 +653,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
         return self._batch(encoder, list(zip(*texts)), single, call, *shape) if encoder and shape else None
 
     def _encoder(self, split: bool | None) -> _Encoder | None:
-        plan = self._plan()
+        plan = self._plan(decoding=False)
         return plan and plan.encoder(bool(self.split_special_tokens if split is None else split))
 
     def _checked(self, ids: Any, verbose: bool = True) -> Any:
@@ -753,7 +757,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
 
     def _texts(self, rows: list[Any], skip: bool, clean_up: bool | None) -> list[str]:
         rows = [row if type(row) is list else _plain(row) for row in rows]
-        if decoder := (plan := self._plan()) and plan.decoder(bool(skip)):
+        if decoder := (plan := self._plan(decoding=True)) and plan.decoder(bool(skip)):
             texts = decoder(rows)
         else:
             texts = [self._tokenizer.decode([i for i in row if 0 <= i < TEXT], bool(skip)) for row in rows]

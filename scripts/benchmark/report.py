@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmark.timing import Row
 
-_CHARTED = ["the original", "stock", "tokenizers 1.0", "pyrwkv"]
-_COLOURS = ["#8a8a8a", "#3b78c2", "#d9822b", "#4a9a5b"]
+_CHARTED = ["the original", "stock", "tokenizers 1.0", "tokenizers 1.0, stripped", "pyrwkv"]
+_COLOURS = ["#8a8a8a", "#3b78c2", "#d9822b", "#8c4a12", "#4a9a5b"]
 
 
 def figure(value: float) -> str:
@@ -60,19 +60,19 @@ def draw(rows: list[Row], path: Path) -> None:
     mpl.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "hubtok", "font.size": 9})
     charted = [row for row in rows if row.workload == "lists" and row.against in _CHARTED]
     bundles = list(dict.fromkeys(row.bundle for row in charted))
-    chart = Figure(figsize=(8, 3.6), layout="constrained")
+    chart = Figure(figsize=(9, 3.6), layout="constrained")
     axes = chart.subplots()
     for n, (peer, colour) in enumerate(zip(_CHARTED, _COLOURS, strict=True)):
         own = [row for row in charted if row.against == peer]
-        places, speeds = [bundles.index(row.bundle) + (n - 1.2) * 0.22 for row in own], [1 / row.ratio for row in own]
-        bars = axes.bar(places, [speed - 1 for speed in speeds], 0.2, bottom=1, color=colour, label=peer)
+        places, speeds = [bundles.index(row.bundle) + (n - 1.6) * 0.18 for row in own], [1 / row.ratio for row in own]
+        bars = axes.bar(places, [speed - 1 for speed in speeds], 0.17, bottom=1, color=colour, label=peer)
         axes.bar_label(bars, [f"{speed:.0f}" if speed >= 10 else f"{speed:.1f}" for speed in speeds], fontsize=7)
     axes.axhline(1, color="black", linewidth=0.6)
     axes.set(yscale="log", ylabel="times as fast as the peer", title="Encoding 1,000 texts to lists, on one thread")
     axes.margins(y=0.15)
     axes.set_xticks(range(len(bundles)), bundles)
     axes.spines[["top", "right"]].set_visible(False)
-    chart.legend(loc="outside lower center", ncols=4, frameon=False)
+    chart.legend(loc="outside lower center", ncols=5, frameon=False)
     chart.savefig(path, metadata={"Date": None})
 
 

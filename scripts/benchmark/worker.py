@@ -2,6 +2,8 @@
 
 It reads pickled requests on stdin and answers on stdout, and imports nothing until a request needs it."""
 
+import ctypes
+import json
 import os
 import pickle
 import re
@@ -49,7 +51,7 @@ class Contender:
 
     def load(self, kind: str, folder: str, split: bool = False) -> float:
         """Returns the CPU seconds that loading and a first call took, once the libraries were imported."""
-        make = {"auto": _auto, "stock": _stock, "pyrwkv": _pyrwkv, "tokenizers 1.0": _tokenizers_1}[kind](split)
+        make = _PEERS[kind](split)
         start = time.process_time()
         self.encode = make(folder)
         self.encode(["ACGT"])
@@ -64,6 +66,7 @@ class Contender:
 
     def peak(self, texts: list[str], options: dict[str, Any]) -> int:
         """How far the resident memory rises during one call. Only Linux tells."""
+        ctypes.CDLL(None).malloc_trim(0)  # or the call would reuse, unseen, what loading has freed
         Path("/proc/self/clear_refs").write_text("5")
         before = _resident("VmRSS")
         self.encode(texts, **options)
@@ -102,6 +105,40 @@ def _tokenizers_1(split: bool) -> Callable[[str], Encode]:
         return lambda texts: [encoding.ids for encoding in compiled.encode_batch(texts)]
 
     return make
+
+
+def _stripped(split: bool) -> Callable[[str], Encode]:
+    """tokenizers 1.0 at its best: with no pre-tokenizer, so no words, and with bytes spelled in Python."""
+    import tokenizers
+
+    hidden = dict(zip([*range(33), *range(127, 161), 173], range(256, 324), strict=True))
+    spelling = [hidden.get(byte, byte) for byte in range(256)]
+
+    def make(folder: str) -> Encode:
+        content = json.loads(Path(folder, "tokenizer.json").read_bytes())
+        spells = content["normalizer"] is not None
+        content |= {"normalizer": None, "pre_tokenizer": None}
+        content["model"] |= {"max_input_chars_per_word": 10**9} if spells else {}
+        backend: Any = tokenizers.Tokenizer.from_str(json.dumps(content))
+        backend.encode_special_tokens = split
+        compiled = backend.compile()
+
+        def encode(texts: list[str]) -> list[list[int]]:
+            spelled = [text.encode().decode("latin-1").translate(spelling) for text in texts] if spells else texts
+            return [encoding.ids for encoding in compiled.encode_batch(spelled)]
+
+        return encode
+
+    return make
+
+
+_PEERS = {
+    "auto": _auto,
+    "stock": _stock,
+    "pyrwkv": _pyrwkv,
+    "tokenizers 1.0": _tokenizers_1,
+    "tokenizers 1.0, stripped": _stripped,
+}
 
 
 def _serve() -> None:

@@ -112,11 +112,11 @@ def peers(s: Subject) -> Iterator[Row]:
         except Exception:
             theirs = partial(lambda: list(map(peer, texts)))
         yield s.race("lists", "the original", lambda: ours(texts), theirs)
-    others = [("tokenizers 1.0", False), ("stock", True), ("tokenizers 1.0", True)] + [("pyrwkv", True)] * (
-        s.name == "rwkv7"
-    )
+    kinds = ["tokenizers 1.0", *["tokenizers 1.0, stripped"] * (s.name in ("bet", "rwkv7"))]
+    others = [(kind, False) for kind in kinds]
+    others += [(kind, True) for kind in ["stock", *kinds, *["pyrwkv"] * (s.name == "rwkv7")]]
     for kind, all_cores in others:
-        python = os.environ["BENCH_TOKENIZERS_1"] if kind == "tokenizers 1.0" else sys.executable
+        python = os.environ["BENCH_TOKENIZERS_1"] if kind in kinds else sys.executable
         with worker(python, all_cores=all_cores) as ask:
             ask("load", kind, folder, ours.split_special_tokens)
             s.same(kind, rows, ask("take", texts))

@@ -76,5 +76,6 @@ class Kmer(Letters):
             "widest": 4 * (vocab.k or 1),
             "unknown": self.vocabulary.ids[self.unknown],
             "symbols": symbols,
+            "stranger": self.stranger,
             "restarts": self.restarts,
         }

@@ -37,6 +37,7 @@ def module_source(
     values |= {
         "spec": spec,
         "assign": literals.assign,
+        "literal": literals.literal,
         "translation": literals.translation,
         "defaults": defaults(spec),
         "digests": digests(content),
