@@ -505,7 +505,8 @@ class _Plan:
     def encoder(self, split: bool) -> _Encoder | None:
         if split not in self.encoders:
             added = self.backend.get_added_tokens_decoder()
-            once = [index for index, _ in _template(self.backend, False)].count(TEXT) == 1
+            slots = [index for pair in (False, True) for index, _ in _template(self.backend, pair) if index >= TEXT]
+            once = slots == [TEXT, TEXT, TEXT + 1]  # A template that drops, repeats or swaps texts is not mirrored.
             usable = once and self.edited <= {"decoder"} and not any(token.normalized for token in added.values())
             self.encoders[split] = _Encoder(self.backend, added, split) if usable else None
         return self.encoders[split]
@@ -654,7 +655,7 @@ class _Tokenizer(PreTrainedTokenizerFast):
 
     def _encoder(self, split: bool | None) -> _Encoder | None:
         plan = self._plan(decoding=False)
-        return plan and plan.encoder(bool(self.split_special_tokens if split is None else split))
+        return plan.encoder(bool(self.split_special_tokens if split is None else split)) if plan else None
 
     def _checked(self, ids: Any, verbose: bool = True) -> Any:
         """`ids`, after transformers' usual warning if they are too many for the model."""

@@ -76,8 +76,10 @@ class Subject:
         return self.row(workload, against, *race(timer(ours), timer(theirs)), limit)
 
     def against_stock(self, workload: str, work: Callable[[Any], Any], limit: float | None = None) -> Row:
-        self.same("stock", work(self.ours), work(self.stock))
-        return self.race(workload, "stock", lambda: work(self.ours), lambda: work(self.stock), limit)
+        theirs: list[Any] = []
+        times = race(timer(lambda: work(self.ours)), timer(lambda: work(self.stock), kept=theirs))
+        self.same("stock", work(self.ours), theirs.pop())
+        return self.row(workload, "stock", *times, limit)
 
     def same(self, peer: str, ours: Any, theirs: Any) -> None:
         if plain(ours) != plain(theirs):

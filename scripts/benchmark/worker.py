@@ -54,7 +54,7 @@ class Contender:
         make = _PEERS[kind](split)
         start = time.process_time()
         self.encode = make(folder)
-        self.encode(["ACGT"])
+        self.encode("ACGT" if kind == "auto" else ["ACGT"])  # Some originals fail on a batch.
         return time.process_time() - start
 
     def take(self, texts: list[str]) -> Any:
@@ -144,7 +144,8 @@ _PEERS = {
 def _serve() -> None:
     answers, contender = os.fdopen(os.dup(1), "wb"), Contender()
     os.dup2(2, 1)
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    sys.modules["torch"] = None  # type: ignore[assignment]  # No request needs it, and it takes seconds to import.
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         method, *arguments = pickle.load(sys.stdin.buffer)
         answers.write(pickle.dumps(getattr(contender, method)(*arguments)))
         answers.flush()
