@@ -7,7 +7,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from hubtok.probe.indexes import uv_environment
+from hubtok.observing.running.indexes import uv_environment
 
 
 def main(folder: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 from uv import find_uv_bin
 
-from hubtok.probe.indexes import uv_environment
+from hubtok.observing.running.indexes import uv_environment
 
 CACHE = Path(__file__).resolve().parents[2] / ".envs" / "vocabularies"
 QWEN_PATTERN = (

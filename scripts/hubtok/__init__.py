@@ -7,14 +7,14 @@ from hubtok.errors import HubtokError
 from hubtok.version import __version__
 
 if TYPE_CHECKING:
-    from hubtok.adopting.command import adopt
-    from hubtok.auditing.command import audit
-    from hubtok.comparison.command import diff
-    from hubtok.publishing.command import push
-    from hubtok.showing.command import show
-    from hubtok.starting.command import new
-    from hubtok.updating.command import render
-    from hubtok.validation.command import validate
+    from hubtok.commands.adopt import adopt
+    from hubtok.commands.audit import audit
+    from hubtok.observing.comparing.sides import diff
+    from hubtok.commands.push import push
+    from hubtok.commands.show import show
+    from hubtok.commands.new import new
+    from hubtok.rendering.folder import render
+    from hubtok.observing.validating.target import validate
 
 __all__ = ["HubtokError", "__version__", "adopt", "audit", "diff", "new", "push", "render", "show", "validate"]
 

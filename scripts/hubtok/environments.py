@@ -3,7 +3,7 @@
 import sys
 
 from hubtok.errors import HubtokError, UsageError
-from hubtok.probe.environments import parse_versions, python_for
+from hubtok.observing.running.environments import parse_versions, python_for
 
 
 def main(arguments: list[str]) -> int:

@@ -10,7 +10,7 @@ import sysconfig
 import pytest
 
 from fakehub import FakeHub
-from hubtok.comparison.kinds import KINDS
+from hubtok.observing.comparing.kinds import KINDS
 from sources import ROOT
 
 HAND_WRITTEN = """

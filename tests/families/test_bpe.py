@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hubtok
-from hubtok.vocabulary.spelling import unspell
+from hubtok.spec.vocabulary.spelling import unspell
 from reference.drawing import TRICKY, quick
 from reference.loading import load
 from sources import HEAD, SINGLE_BYTES, as_ranks, problems, write

@@ -14,8 +14,8 @@ import conda
 import hubtok
 from drawn.sentencepiece import trained
 from families.test_merging_engines import PATTERNS, drawn_texts, drawn_tokens
-from hubtok.probe.environments import python_for
-from hubtok.probe.indexes import uv_environment
+from hubtok.observing.running.environments import python_for
+from hubtok.observing.running.indexes import uv_environment
 from sources import HEAD, as_ranks, write
 
 pytestmark = pytest.mark.slow

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from hubtok import audit
-from push.kit import contents, published
+from hub.pushing.kit import contents, published
 
 BUNDLES = Path(__file__).parents[2] / "bundles"
 CONTRACTS = {

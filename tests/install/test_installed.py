@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hubtok.families import FAMILIES
-from push.kit import contents, published
+from hub.pushing.kit import contents, published
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]

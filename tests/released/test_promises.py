@@ -8,7 +8,7 @@ from hypothesis import given
 
 import hubtok
 from fakehub import FakeHub
-from push.kit import contents
+from hub.pushing.kit import contents
 from reference.contracts import contract
 from reference.drawing import quick, texts
 from reference.loading import load

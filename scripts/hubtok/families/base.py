@@ -9,9 +9,9 @@ from hubtok.families.components import Component
 from hubtok.spec.model import Spec, Vocab
 from hubtok.spec.refusals import foreign_key_message
 from hubtok.spec.sources import Sources
-from hubtok.vocabulary.entries import VocabFile
-from hubtok.vocabulary.files import read_vocab_file
-from hubtok.vocabulary.table import Ordinary, Vocabulary, complete
+from hubtok.spec.vocabulary.entries import VocabFile
+from hubtok.spec.vocabulary.files import read_vocab_file
+from hubtok.spec.vocabulary.table import Ordinary, Vocabulary, complete
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 from hubtok.families.patterns.tree import PatternError
 from hubtok.families.regexes import END, START, escape
 from hubtok.spec.model import Spec
-from hubtok.vocabulary.spelling import spell, unspell
+from hubtok.spec.vocabulary.spelling import spell, unspell
 
 Component = dict[str, Any]
 

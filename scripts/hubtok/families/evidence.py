@@ -11,10 +11,10 @@ from functools import cached_property
 
 from hubtok.spec.draft import Draft
 from hubtok.spec.model import TOKEN_TABLES
-from hubtok.vocabulary.found import FoundFile, copy_into
-from hubtok.vocabulary.readings import bytes_written_out
-from hubtok.vocabulary.special import looks_special
-from hubtok.vocabulary.spelling import BYTE_LEVEL, unspell
+from hubtok.spec.vocabulary.found import FoundFile, copy_into
+from hubtok.spec.vocabulary.readings import bytes_written_out
+from hubtok.spec.vocabulary.special import looks_special
+from hubtok.spec.vocabulary.spelling import BYTE_LEVEL, unspell
 
 MOST_LISTED = 80
 """A spec lists up to this many words itself."""

@@ -12,9 +12,9 @@ from hubtok.families.changes import WHITESPACE, change_steps, gap_character, len
 from hubtok.families.regexes import END, escape, one_of
 from hubtok.spec.blocks import token_key
 from hubtok.spec.problems import quoted
-from hubtok.vocabulary.readings import HEX_BYTE
-from hubtok.vocabulary.table import Ordinary
-from hubtok.vocabulary.tokens import file_words
+from hubtok.spec.vocabulary.readings import HEX_BYTE
+from hubtok.spec.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.tokens import file_words
 
 _MOST_SUBSTITUTES = 256  # Each is a step of the normalizer.
 

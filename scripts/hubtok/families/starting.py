@@ -7,9 +7,9 @@ family, with 0 for not at all; and `from_file(found)`, which raises UsageError i
 import re
 
 from hubtok.spec.draft import Draft
-from hubtok.vocabulary.found import FoundFile, copy_into
-from hubtok.vocabulary.special import looks_special, role_of
-from hubtok.vocabulary.tokens import as_bytes
+from hubtok.spec.vocabulary.found import FoundFile, copy_into
+from hubtok.spec.vocabulary.special import looks_special, role_of
+from hubtok.spec.vocabulary.tokens import as_bytes
 
 CERTAIN, LIKELY, POSSIBLE, LAST_RESORT = 4, 3, 2, 1
 SAMPLE_BYTE_TOKENS = [*(bytes([byte]) for byte in range(256)), b"th", b"he", b"the", b" the"]

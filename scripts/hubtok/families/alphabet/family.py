@@ -5,7 +5,7 @@ from hubtok.families.alphabet.keys import AlphabetKeys
 from hubtok.families.base import Setting
 from hubtok.families.lookup import Lookup
 from hubtok.families.regexes import ANY, none_of
-from hubtok.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.table import Ordinary
 
 
 class Alphabet(Lookup):

@@ -2,7 +2,7 @@
 
 from hubtok.families.starting import LIKELY, add_sample_tokens, draft_of, use_file_of_words
 from hubtok.spec.draft import Draft
-from hubtok.vocabulary.found import FoundFile
+from hubtok.spec.vocabulary.found import FoundFile
 
 
 def blank() -> Draft:

@@ -12,11 +12,11 @@ from hubtok.families.patterns.backtracking import refuse_exponential
 from hubtok.families.patterns.tree import PatternError
 from hubtok.spec.blocks import token_key
 from hubtok.spec.problems import quoted
-from hubtok.vocabulary.entries import Refused, VocabFile
-from hubtok.vocabulary.merges import merges_of_tokenizer_json, read_merges
-from hubtok.vocabulary.spelling import BYTE_LEVEL, spell, unspell
-from hubtok.vocabulary.table import Ordinary
-from hubtok.vocabulary.tokens import as_bytes, file_bytes, is_byte_level, missing_bytes, missing_bytes_message
+from hubtok.spec.vocabulary.entries import Refused, VocabFile
+from hubtok.spec.vocabulary.merges import merges_of_tokenizer_json, read_merges
+from hubtok.spec.vocabulary.spelling import BYTE_LEVEL, spell, unspell
+from hubtok.spec.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.tokens import as_bytes, file_bytes, is_byte_level, missing_bytes, missing_bytes_message
 
 _FEWEST_TOKENS_TO_JUDGE = 1000
 _MOST_TOKENS_BEFORE_THEIR_PARTS = 0.05

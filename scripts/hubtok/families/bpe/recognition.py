@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hubtok.families.bpe import starter
 from hubtok.families.evidence import Evidence
 from hubtok.spec.draft import Draft
-from hubtok.vocabulary.found import FoundFile
+from hubtok.spec.vocabulary.found import FoundFile
 
 _FILE_KEYS = ("file", "merges", "pattern", "missing_bytes")
 

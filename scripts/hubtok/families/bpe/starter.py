@@ -4,7 +4,7 @@ from typing import Any
 
 from hubtok.families.starting import CERTAIN, LIKELY, SAMPLE_BYTE_TOKENS, assign_roles, draft_of, use_file_of_bytes
 from hubtok.spec.draft import Draft
-from hubtok.vocabulary.found import FoundFile, as_ranks, copy_into
+from hubtok.spec.vocabulary.found import FoundFile, as_ranks, copy_into
 
 GPT2_PATTERN = r"""'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"""
 # The same, where each digit has been cut off first.

@@ -7,9 +7,9 @@ from hubtok.families.changes import change_steps
 from hubtok.families.regexes import ANY, END
 from hubtok.spec.blocks import token_key
 from hubtok.spec.problems import quoted
-from hubtok.vocabulary.readings import HEX_BYTE
-from hubtok.vocabulary.spelling import BYTE_LEVEL
-from hubtok.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.readings import HEX_BYTE
+from hubtok.spec.vocabulary.spelling import BYTE_LEVEL
+from hubtok.spec.vocabulary.table import Ordinary
 
 SPELLINGS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 _WORDS = r"[ \t\n\r]+[^ \t\n\r]*|[^ \t\n\r]+"

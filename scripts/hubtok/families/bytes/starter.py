@@ -3,7 +3,7 @@
 from hubtok.errors import UsageError
 from hubtok.families.starting import draft_of
 from hubtok.spec.draft import Draft
-from hubtok.vocabulary.found import FoundFile
+from hubtok.spec.vocabulary.found import FoundFile
 
 
 def blank() -> Draft:

@@ -7,9 +7,9 @@ from hubtok.families.base import NO_JAVASCRIPT, Family, Pipeline, RuntimeGap, Se
 from hubtok.families.changes import change_steps
 from hubtok.families.greedy.keys import GreedyKeys
 from hubtok.families.regexes import ANY, END, START, longest_of, one_of
-from hubtok.vocabulary.spelling import spell
-from hubtok.vocabulary.table import Ordinary
-from hubtok.vocabulary.tokens import file_bytes, missing_bytes, missing_bytes_message
+from hubtok.spec.vocabulary.spelling import spell
+from hubtok.spec.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.tokens import file_bytes, missing_bytes, missing_bytes_message
 
 _BLANK = one_of(string.whitespace)
 _SPACE = spell(b" ")

@@ -7,8 +7,8 @@ from hubtok.families.evidence import Evidence
 from hubtok.families.greedy.starter import blank
 from hubtok.spec.draft import Draft
 from hubtok.spec.limits import MAX_TOKEN_BYTES
-from hubtok.vocabulary.found import as_ranks, copy_into
-from hubtok.vocabulary.spelling import spell
+from hubtok.spec.vocabulary.found import as_ranks, copy_into
+from hubtok.spec.vocabulary.spelling import spell
 
 _MOST_TOKENS_TRIED = 20
 

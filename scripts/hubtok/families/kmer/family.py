@@ -11,7 +11,7 @@ from hubtok.families.lookup import Lookup
 from hubtok.families.regexes import ANY, END, START, longest_of, one_of
 from hubtok.spec.limits import MAX_IDS, MAX_OVERLAPPING_K, MAX_OVERLAPPING_LETTERS, MAX_TOKEN_BYTES
 from hubtok.spec.problems import quoted
-from hubtok.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.table import Ordinary
 
 
 class Kmer(Lookup):

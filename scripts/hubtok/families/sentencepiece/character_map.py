@@ -10,7 +10,7 @@ from functools import cache
 
 from hubtok.families import components as parts
 from hubtok.families.regexes import ANY, class_members, longest_of
-from hubtok.vocabulary.sentencepiece import character_rules
+from hubtok.spec.vocabulary.sentencepiece import character_rules
 
 # No rule holds a NUL, and a NUL ends a grapheme.
 _NUL_OF_TEXT = "\0" + "0"

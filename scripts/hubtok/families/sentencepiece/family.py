@@ -15,9 +15,9 @@ from hubtok.families.sentencepiece.spaces import SPACE, Spaces
 from hubtok.families.sentencepiece.unsupported import unsupported_feature
 from hubtok.spec.blocks import token_key
 from hubtok.spec.problems import quoted
-from hubtok.vocabulary.readings import HEX_BYTE
-from hubtok.vocabulary.sentencepiece import Kind, Piece, SentencePieceModel
-from hubtok.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.readings import HEX_BYTE
+from hubtok.spec.vocabulary.sentencepiece import Kind, Piece, SentencePieceModel
+from hubtok.spec.vocabulary.table import Ordinary
 
 _SPACE_INSIDE_WORD = re.compile(f"[^{SPACE}]{SPACE}")
 _SPARE_NUL = "<0x+0>"  # It decodes as the byte 0, as "<0x00>" does.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from hubtok.families.evidence import Evidence
 from hubtok.families.sentencepiece.starter import TIES_COMMENT, blank
 from hubtok.spec.draft import Draft
-from hubtok.vocabulary.found import copy_into
-from hubtok.vocabulary.sentencepiece import Kind, SentencePieceModel
+from hubtok.spec.vocabulary.found import copy_into
+from hubtok.spec.vocabulary.sentencepiece import Kind, SentencePieceModel
 
 
 def candidates(evidence: Evidence) -> Iterator[Draft]:

@@ -16,7 +16,7 @@ from hubtok.families.regexes import ANY, END, START, longest_of, none_of, one_of
 from hubtok.families.words.keys import WordsKeys
 from hubtok.spec.limits import MAX_TOKEN_BYTES
 from hubtok.spec.problems import quoted
-from hubtok.vocabulary.table import Ordinary
+from hubtok.spec.vocabulary.table import Ordinary
 
 _SPACE = one_of(WHITESPACE)
 _NO_SPACE = none_of(WHITESPACE)

@@ -5,7 +5,7 @@ import re
 from hubtok.errors import UsageError
 from hubtok.families.starting import LAST_RESORT, add_sample_tokens, draft_of, use_file_of_words
 from hubtok.spec.draft import Draft
-from hubtok.vocabulary.found import FoundFile
+from hubtok.spec.vocabulary.found import FoundFile
 
 # An atom in brackets, a bare atom, a ring's number, or a sign. SELFIES are all in brackets, so this cuts those too.
 SMILES_PATTERN = r"\[[^\]]+\]|Br?|Cl?|[NOSPFIbcnosp]|%[0-9]{2}|[0-9]|>>?|[-()=#+\\/:~@?*$.]"

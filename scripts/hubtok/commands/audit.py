@@ -1,0 +1,156 @@
+"""`hubtok audit`: is the code that a tokenizer asks you to trust exactly what the generator writes?"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from os import PathLike, fspath
+from pathlib import Path
+from typing import NamedTuple
+
+from hubtok.hub.auditing.rerender import FileStatus, Rerendered, rerender
+from hubtok.hub.auditing.result import Audit, Extras, Problem
+from hubtok.errors import UsageError
+from hubtok.files import SPEC_NAME
+from hubtok.progress import Progress
+from hubtok.hub.repo.hub import Hub
+from hubtok.hub.repo.leftovers import leftovers
+from hubtok.hub.repo.reach import Reached, reachable
+from hubtok.hub.repo.targets import locate
+from hubtok.hub.repo.tree import Tree
+from hubtok.version import __version__
+
+
+class _Opened(NamedTuple):
+    """A target's files. A folder has no repo and no commit."""
+
+    tree: Tree
+    repo_id: str | None = None
+    commit: str | None = None
+
+
+def audit(
+    target: str | PathLike[str], *, accept_extras: str | None = None, progress: Callable[[str], None] | None = None
+) -> Audit:
+    """Check a folder or `org/name[@revision]` against a new rendering of its own spec. Nothing from it is run.
+
+    `accept_extras` is the SHA-256 of the hand-written extras that the caller has read.
+    """
+    accepted = _accepted_hash(accept_extras)
+    opened = _open(target, progress)
+    tree = opened.tree
+    result = Audit(fspath(target), opened.repo_id, opened.commit, _claimed_generator(tree))
+    generated_module = None
+    fresh = _render_again(tree, result)
+    if fresh:
+        generated_module = fresh.module
+        _check_outputs(fresh, result)
+        _check_extras(fresh, accepted, result)
+        _check_leftovers(tree, fresh, result)
+    result.other_code = [code for code in reachable(tree) if code.file != generated_module]
+    result.problems += [_problem_of_code(code) for code in result.other_code if code.loads_with_tokenizer]
+    return result
+
+
+def _accepted_hash(accept_extras: str | None) -> str | None:
+    if accept_extras is None:
+        return None
+    sha256 = accept_extras.strip().lower()
+    if not re.fullmatch(r"[0-9a-f]{64}", sha256):
+        raise UsageError("--accept-extras: give all 64 hexadecimal digits of the SHA-256 that `hubtok audit` prints.")
+    return sha256
+
+
+def _open(target: str | PathLike[str], progress: Progress | None) -> _Opened:
+    place = locate(target)
+    if isinstance(place, Path):
+        return _Opened(Tree.of_folder(place))
+    hub = Hub.connect(progress)
+    snapshot = hub.snapshot(place.repo_id, place.revision)
+    return _Opened(Tree.of_commit(hub, snapshot), snapshot.repo_id, snapshot.commit)
+
+
+def _claimed_generator(tree: Tree) -> str | None:
+    lock = tree.lock()
+    if lock is None:
+        return None
+    return lock.generator
+
+
+def _version_mismatch(generator: str | None) -> str | None:
+    """A sentence that says so, if the lock names another version of hubtok than this one."""
+    if generator is None or generator == __version__:
+        return None
+    return f"The lock says that hubtok {generator} wrote it, and this is {__version__}."
+
+
+def _render_again(tree: Tree, result: Audit) -> Rerendered | None:
+    """None if there is no spec that renders. That is then among the result's problems."""
+    if SPEC_NAME not in tree:
+        result.problems.append(_problem_of_missing_spec(tree))
+        return None
+    try:
+        return rerender(tree)
+    except UsageError as error:
+        result.problems.append(_problem_of_bad_spec(error, result.generator))
+        return None
+
+
+def _problem_of_missing_spec(tree: Tree) -> Problem:
+    message = f"There is no {SPEC_NAME}, so nothing here can be shown to be generator output."
+    if not any(code.loads_with_tokenizer for code in reachable(tree)):
+        message += " No remote code loads with this tokenizer: leave trust_remote_code out."
+    return Problem("no-spec", SPEC_NAME, message)
+
+
+def _problem_of_bad_spec(error: UsageError, generator: str | None) -> Problem:
+    mismatch = _version_mismatch(generator)
+    if mismatch:
+        message = f"{SPEC_NAME} does not render. {mismatch} Audit with that version.\n{error}"
+        return Problem("other-version", SPEC_NAME, message)
+    return Problem("bad-spec", SPEC_NAME, f"{SPEC_NAME} does not render.\n{error}")
+
+
+def _check_outputs(fresh: Rerendered, result: Audit) -> None:
+    result.outputs = fresh.outputs
+    for name, status in fresh.outputs.items():
+        if status in ("differs", "missing"):
+            result.problems.append(_problem_of_output(name, status, result.generator))
+
+
+def _problem_of_output(name: str, status: FileStatus, generator: str | None) -> Problem:
+    mismatch = _version_mismatch(generator)
+    if mismatch:
+        message = f"{name} is not what this version writes. {mismatch} Audit with that version, or read the file."
+        return Problem("other-version", name, message)
+    if status == "missing":
+        return Problem("differs", name, f"{name} is missing, though {SPEC_NAME} renders it.")
+    message = f"{name} is not what the generator writes from {SPEC_NAME}: one of them was edited. Read it."
+    return Problem("differs", name, message)
+
+
+def _check_extras(fresh: Rerendered, accepted: str | None, result: Audit) -> None:
+    if fresh.extras is None:
+        return
+    name = fresh.extras.name
+    sha256 = hashlib.sha256(fresh.extras.data).hexdigest()
+    is_accepted = sha256 == accepted
+    result.extras = Extras(name, sha256, is_accepted, fresh.extras.text)
+    if is_accepted:
+        return
+    if accepted:
+        state = "is not the file that you accepted"
+    else:
+        state = "is hand-written, and is part of the module"
+    result.problems.append(Problem("extras", name, f"{name} {state}. Read it, then add --accept-extras {sha256}"))
+
+
+def _check_leftovers(tree: Tree, fresh: Rerendered, result: Audit) -> None:
+    files_of_bundle = {*fresh.sources, *fresh.outputs}
+    for name, harm in leftovers(tree, files_of_bundle).items():
+        result.problems.append(Problem("leftover", name, f"{name} is not generator output, and {harm}."))
+
+
+def _problem_of_code(code: Reached) -> Problem:
+    route = f"{code.entry} in {code.config}"
+    message = f"{code.file} runs when the tokenizer loads ({route}), and is not generator output. Read it."
+    return Problem("code", code.file, message)

@@ -1,0 +1,118 @@
+"""`hubtok new`: starts a bundle."""
+
+import difflib
+import tempfile
+from dataclasses import dataclass, field
+from os import PathLike
+from os.path import lexists
+from pathlib import Path
+
+from hubtok.errors import SpecError, UsageError
+from hubtok.families import FAMILIES
+from hubtok.rendering import build
+from hubtok.rendering.writing import replace_files
+from hubtok.resources import example_bundles
+from hubtok.spec.draft import Draft
+from hubtok.inference.starting.drafts import class_name_for, of_family, of_vocabulary
+from hubtok.inference.starting.examples import copy_of_example, example_with_vocabulary
+
+
+@dataclass(frozen=True)
+class NewResult:
+    folder: Path
+    family: str
+    written: list[str]
+    guesses: list[str] = field(default_factory=list)
+    """What the vocabulary file did not say, each as "key: what to check"."""
+
+
+def new(
+    folder: str | PathLike[str],
+    *,
+    like: str | None = None,
+    family: str | None = None,
+    vocab: str | PathLike[str] | None = None,
+    class_name: str | None = None,
+    repo_id: str | None = None,
+) -> NewResult:
+    """Write the sources of a bundle that renders as it is. Nothing is ever overwritten."""
+    folder = Path(folder)
+    vocabulary = None
+    if vocab is not None:
+        vocabulary = Path(vocab)
+    has_two_starting_points = like is not None and family is not None
+    has_no_starting_point = like is None and family is None and vocab is None
+    if has_two_starting_points or has_no_starting_point:
+        choices = f"--like {'|'.join(example_bundles())}, or --family {'|'.join(FAMILIES)}"
+        raise UsageError(f"Give one starting point: {choices}. With --vocab alone, the file decides.")
+    if like is not None:
+        like = _choice("--like", like, example_bundles())
+    if family is not None:
+        family = _choice("--family", family, list(FAMILIES))
+
+    guesses = []
+    if like is not None and vocabulary is None:
+        files = copy_of_example(like, class_name, repo_id)
+    else:
+        draft = _draft(folder, like, family, vocabulary)
+        if class_name is not None:
+            draft.class_name = class_name
+        if repo_id is not None:
+            draft.hub["repo_id"] = repo_id
+        files = draft.sources()
+        guesses = [f"{key}: {doubt}" for key, doubt in draft.guesses.items()]
+    family = _family_if_it_renders(folder, files)
+    written = _write(folder, files, vocabulary)
+    return NewResult(folder, family, written, guesses)
+
+
+def _draft(folder: Path, like: str | None, family: str | None, vocabulary: Path | None) -> Draft:
+    if vocabulary is None:
+        draft = of_family(str(family))
+    elif like is None:
+        draft = of_vocabulary(vocabulary, family)
+    else:
+        return example_with_vocabulary(like, vocabulary)
+    draft.class_name = class_name_for(folder)
+    draft.comments["remote_code"] = "AutoTokenizer loads it as it is, and trust_remote_code=True makes it faster"
+    return draft
+
+
+def _write(folder: Path, files: dict[str, bytes], vocabulary: Path | None) -> list[str]:
+    if lexists(folder) and not folder.is_dir():
+        raise UsageError(f"{folder}: is a file. Name a folder.")
+    if vocabulary is not None and folder.is_dir() and folder.samefile(vocabulary.parent):
+        # The vocabulary and what belongs to it are there already.
+        files = {name: data for name, data in files.items() if not _holds(folder / name, data)}
+    taken = [folder / name for name in files if lexists(folder / name)]
+    if taken:
+        raise UsageError("\n".join(f"{path}: exists, and is never overwritten. Name another folder." for path in taken))
+    folder.mkdir(parents=True, exist_ok=True)
+    replace_files(folder, files)
+    return list(files)
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == data
+
+
+def _choice(option: str, given: str, known: list[str]) -> str:
+    name = given.strip().lower()
+    if name in known:
+        return name
+    message = f"{option} {given}: choose one of {', '.join(known)}."
+    close_matches = difflib.get_close_matches(name, known, 1)
+    if close_matches:
+        message += f" Did you mean {close_matches[0]}?"
+    raise UsageError(message)
+
+
+def _family_if_it_renders(folder: Path, files: dict[str, bytes]) -> str:
+    """Render the draft aside. Its problems are reported with the paths that its files would have had."""
+    with tempfile.TemporaryDirectory(prefix="hubtok-") as aside:
+        replace_files(Path(aside), files)
+        try:
+            return build(aside).spec.vocab.family
+        except SpecError as error:
+            problems = [problem.replace(aside, str(folder)) for problem in error.problems]
+            raise SpecError([*problems, "Nothing was written. Check --family, --vocab and the names given."]) from None

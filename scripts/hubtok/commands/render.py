@@ -1,0 +1,72 @@
+"""`hubtok render`."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hubtok.commands.output import JsonFlag, complain, print_json, say
+from hubtok.errors import HubtokError
+from hubtok.hub.repo.folders import find_bundles
+
+if TYPE_CHECKING:
+    from hubtok.rendering.folder import RenderResult
+
+
+def command(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="By default this folder, or every bundle under ./bundles."),
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a file is stale.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite files that were edited or are not hubtok's.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Render each bundle's module, tokenizer files, card and lock from its spec."""
+    from hubtok.rendering.folder import render
+
+    reports: list[dict[str, Any]] = []
+    exit_code = 0
+    for folder in find_bundles(folders or ()):
+        try:
+            result = render(folder, check=check, force=force)
+        except HubtokError as error:
+            complain(str(error))
+            reports.append({"folder": folder, "ok": False, "error": str(error)})
+            exit_code = max(exit_code, error.exit_code)
+            continue
+        failed = check and bool(result.stale)
+        reports.append({**asdict(result), "ok": not failed})
+        if failed:
+            exit_code = max(exit_code, 1)
+        if as_json:
+            continue
+        if failed:
+            _print_stale(folder, result)
+        else:
+            _print_changes(folder, result)
+    if as_json:
+        print_json({"ok": exit_code == 0, "bundles": reports})
+    raise typer.Exit(exit_code)
+
+
+def _print_stale(folder: Path, result: "RenderResult") -> None:
+    for item in result.stale:
+        say(f"{folder / item.file}: {item.reason}", "red")
+    say(f"To bring it up to date: hubtok render {shlex.quote(str(folder))}")
+
+
+def _print_changes(folder: Path, result: "RenderResult") -> None:
+    changes = []
+    if result.written:
+        changes.append(f"wrote {', '.join(result.written)}")
+    if result.removed:
+        changes.append(f"removed {', '.join(result.removed)}")
+    if changes:
+        say(f"{folder}: {'; '.join(changes)}")
+    else:
+        say(f"{folder}: up to date")

@@ -1,0 +1,106 @@
+"""Find the pull request that an earlier attempt, or an earlier run, opened."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from hubtok.hub.pushing.package import Package
+from hubtok.hub.pushing.plan import Plan, Published
+from hubtok.hub.repo.hub import Hub
+from hubtok.hub.repo.hub_errors import RevisionMissing
+from hubtok.hub.repo.snapshot import Snapshot
+
+MAX_SEARCHED = 50
+_NEWEST_REFS = 5
+
+
+class PullRequest(NamedTuple):
+    number: int
+    commit: str
+
+
+def find_pull_request(
+    hub: Hub, head: Snapshot, branch: str, package: Package, plan: Plan, *, was_sent: bool
+) -> PullRequest | None:
+    """An open pull request to `branch` that does what `plan` does, and nothing else.
+
+    `was_sent` says that one may just have been opened. The list of discussions may lack that, so the refs are read too.
+    """
+    numbers = _open_numbers(hub, head.repo_id)
+    if was_sent:
+        numbers += _newest_numbers(hub, head.repo_id)
+    ours = package.files.keys() - plan.kept
+    may_change = {*ours, *plan.deleted, ".gitattributes"}
+    for number in dict.fromkeys(numbers):
+        try:
+            tip = hub.snapshot(head.repo_id, f"refs/pr/{number}")
+        except RevisionMissing:
+            continue
+        if not _fulfils(Published(hub, tip), package, plan):
+            continue
+        if _target(hub, head.repo_id, number) not in (branch, f"refs/heads/{branch}"):
+            continue
+        if _changed_names(hub, head, tip) <= may_change:
+            return PullRequest(number, tip.commit)
+    return None
+
+
+def _open_numbers(hub: Hub, repo_id: str) -> list[int]:
+    def request() -> list[int]:
+        found = hub.api.get_repo_discussions(repo_id, discussion_type="pull_request", discussion_status="open")
+        return [pull.num for pull in islice(found, MAX_SEARCHED)]
+
+    return hub.call(f"list the pull requests of {repo_id}", request)
+
+
+def _newest_numbers(hub: Hub, repo_id: str) -> list[int]:
+    """The numbers of the last few pull requests, open or not, by the repo's refs."""
+
+    def request() -> list[int]:
+        refs = hub.api.list_repo_refs(repo_id, include_pull_requests=True).pull_requests or []
+        numbers = [int(ref.ref.removeprefix("refs/pr/")) for ref in refs]
+        return sorted(numbers, reverse=True)[:_NEWEST_REFS]
+
+    return hub.call(f"list the refs of {repo_id}", request)
+
+
+def _fulfils(proposed: Published, package: Package, plan: Plan) -> bool:
+    """Whether it has the bundle's files, and none of those that the plan deletes."""
+    for name, data in package.files.items():
+        if name not in plan.kept and not proposed.holds(name, data):
+            return False
+    return proposed.tree.names.isdisjoint(plan.deleted)
+
+
+def _target(hub: Hub, repo_id: str, number: int) -> str | None:
+    """The branch that a pull request is for, if it is open."""
+    details = hub.call(
+        f"read pull request {number} of {repo_id}", lambda: hub.api.get_discussion_details(repo_id, number)
+    )
+    if details.status != "open":
+        return None
+    return details.target_branch
+
+
+def _changed_names(hub: Hub, head: Snapshot, tip: Snapshot) -> set[str]:
+    """The files that `tip` changed since it left the branch."""
+    base = _last_common_commit(hub, head, tip)
+    names = {*base.files, *tip.files}
+    return {name for name in names if base.files.get(name) != tip.files.get(name)}
+
+
+def _last_common_commit(hub: Hub, head: Snapshot, tip: Snapshot) -> Snapshot:
+    """It is `head` if the two have no commit in common."""
+    on_branch = set(_history(hub, head))
+    common = [commit for commit in _history(hub, tip) if commit in on_branch]
+    if not common or common[0] == head.commit:
+        return head
+    return hub.snapshot(head.repo_id, common[0])
+
+
+def _history(hub: Hub, snapshot: Snapshot) -> list[str]:
+    """Its commits, the newest first."""
+    repo_id = snapshot.repo_id
+    commits = hub.call(
+        f"read the history of {repo_id}", lambda: hub.api.list_repo_commits(repo_id, revision=snapshot.commit)
+    )
+    return [commit.commit_id for commit in commits]

@@ -1,0 +1,1 @@
+"""Running a tokenizer in a child process, to compare it with another or to check it."""

@@ -1,0 +1,145 @@
+"""The texts that two tokenizers are tried on. Most are made of what the old one can encode."""
+
+import random
+import string
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import TypeVar
+
+from hubtok.observing.comparing.phrases import PHRASES
+from hubtok.observing.comparing.repertoire import Repertoire
+from hubtok.observing.child.texts import TEXTS
+
+T = TypeVar("T")
+
+LONG_TEXTS = (10_000, 140_000, 1_100_000)
+SEQUENCE_LETTERS = 300_000
+
+_FEW = 48
+_ODD_TEXTS = ["", "a\ud800", "1234567890", "a  b\n\n\tc", "Don't , do . n't", "A" * 300, "ACGU acgu-NX*", "\U0010ffff"]
+_ODD_TEXTS += ["".join(map(chr, range(start, start + 32))) for start in range(0, 0x600, 32)]
+_ODD_TEXTS += [">seq1 chr1\nACGT\nAC\n", "@read1\nACGT\n+\nIIII\n", "MKV*", "MKV LAA", "CC(=O)O.[Na+]>>CCO"]
+_CHARACTERS = (range(0x600, 0xD800), range(0xF900, 0x10000), range(0x1D400, 0x1D800), range(0x1F100, 0x1F700))
+_RUNS = (*range(2, 20), 33, 65, 129, 257, 1025)
+_LONG_RUN = 33_000
+_STOP_CODONS = ("TAA", "TAG", "TGA")
+_ALPHABETS = ("ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY")
+
+
+def spread(items: Sequence[T], count: int = _FEW) -> list[T]:
+    return list(items[:: max(1, len(items) // count)])
+
+
+def chunks(items: Sequence[T], size: int) -> Iterator[list[T]]:
+    return (list(items[start : start + size]) for start in range(0, len(items), size))
+
+
+def for_every_route(repertoire: Repertoire, token_texts: list[str], spellings: list[str]) -> list[str]:
+    """A few hundred short texts. `spellings` are those of the special and added tokens."""
+    few = spread(token_texts)
+    joined = [glue.join(group) for group in chunks(few, 6) for glue in ("", " ")]
+    word = next(iter(repertoire.plain_words[len(repertoire.plain_words) // 2 :]), "A")
+    shapes = ("{0}", "A{0}C", "A {0} C", "{1}{0}{1}", "{1} {0} {1}{0}{0}")
+    around = [shape.format(token, word) for token in spread(spellings, 24) for shape in shapes]
+    own = [random_text(repertoire, length, seed=length) for length in (5, 11, 24, 50, 101)]
+    return list(dict.fromkeys([*TEXTS, *_ODD_TEXTS, *few, *joined, *around, *own, *_wrapped_by_hand(repertoire)]))
+
+
+def _wrapped_by_hand(repertoire: Repertoire) -> list[str]:
+    """Some tokenizers put no special tokens around a text that has them already."""
+    old = repertoire.old
+    (ids,) = old.side.values("wrapped", [repertoire.sample])
+    ends = [old.tokens.get(token_id, "") for token_id in (ids or [])[:1] + (ids or [])[-1:]]
+    first, last = (token if token in old.special else "" for token in ends or ("", ""))
+    return [first + repertoire.sample + last, first + repertoire.sample, repertoire.sample + last]
+
+
+def of_vocabulary(repertoire: Repertoire, token_texts: list[str]) -> list[str]:
+    """Every token beside its neighbours; and, of a small vocabulary, beside every other."""
+    texts = ["".join(group) for group in chunks(token_texts, 16)]
+    if repertoire.glue or len(token_texts) < 20_000:
+        texts += [" ".join(group) for group in chunks(token_texts, 16)]
+    few = spread(repertoire.plain_words, 32)
+    return texts + [repertoire.glue.join(pair) for pair in product(few, repeat=2)]
+
+
+def of_characters(repertoire: Repertoire) -> list[str]:
+    """The common characters one by one, alone and between words; the others in blocks."""
+    word = next(iter(repertoire.plain_words), "")
+    common = [*map(chr, range(0x180)), "\u2003", "\u2028", "\u3000"]
+    texts = [shape.format(char, word) for char in common for shape in ("{0}", "{1}{0}{1}", "{0}{1}{0}{0}")]
+    return texts + ["".join(map(chr, block)) for codes in _CHARACTERS for block in chunks(codes, 128)]
+
+
+def of_spellings(repertoire: Repertoire, spellings: list[str]) -> list[str]:
+    """Every special and added token alone and beside whitespace, which any one of them may swallow."""
+    words = (repertoire.sample, "")
+    beside = [*product(spellings, " \n"), *product(spread(spellings, 24), "\t\r\x1c\xa0\u3000")]
+    return [*spellings, *(word + space + token + space + word for token, space in beside for word in words)]
+
+
+def of_phrases(repertoire: Repertoire) -> list[str]:
+    word = repertoire.sample
+    return [text for phrase in PHRASES for text in (phrase, f"{word} {phrase} {word}", word + phrase + word)]
+
+
+def of_repeats(repertoire: Repertoire) -> list[str]:
+    """Two words over and over; and a run of one letter before, inside and after other text."""
+    pairs = product(spread(repertoire.plain_words, 6), repeat=2)
+    texts = [repertoire.glue.join(pair * count) for pair in pairs for count in (4, 60)]
+    letters = spread(repertoire.own_among(string.printable), 24)
+    return texts + _runs_beside(whole_words(repertoire, 30), letters)
+
+
+def _runs_beside(other: str, letters: Sequence[str]) -> list[str]:
+    runs = [letter * length for letter in letters for length in (6, 120)]
+    return [text for run in runs for text in (run + other, other + run + other, other + run)]
+
+
+def of_nucleotides(repertoire: Repertoire) -> list[str]:
+    """Whole genes, repeats of each codon, tails and gaps, as DNA and as RNA, if those are its letters."""
+    codons = list(map("".join, product("ACGT", repeat=3)))
+    coding = [codon for codon in codons if codon not in _STOP_CODONS]
+    draw = random.Random(0)
+    texts = ["".join(["ATG", *draw.choices(coding, k=count), stop]) for count in (2, 120) for stop in _STOP_CODONS]
+    texts += [codon * 60 for codon in codons]
+    texts += _runs_beside("GCTAGTCAGGCC", "ACGTN")
+    texts += [text.replace("T", "U") for text in texts]
+    own = set(repertoire.own_among("ACGTUN"))
+    return [text for text in texts if own.issuperset(text)]
+
+
+def of_own_letters(repertoire: Repertoire) -> list[str]:
+    """What short random texts miss: every length, runs of one letter, and every short motif."""
+    own = repertoire.own_among(string.printable)
+    text = random_text(repertoire, 80)
+    texts = [text[start:stop] for start in (0, 1, 2) for stop in range(start + 1, len(text))]
+    texts += [letter * length for letter in own for length in _RUNS[:: 1 + len(own) // 32]]
+    texts += [(word + repertoire.glue) * length for word in spread(repertoire.plain_words, 8) for length in _RUNS]
+    texts += [letter * _LONG_RUN for letter in ([letter for letter in "AN 0" if letter in own] or own[:1])]
+
+    draw = random.Random(0)
+    letters = [letter for letter in own if not letter.isspace()]
+    for characters in filter(None, (own, letters)):
+        texts += ["".join(draw.choices(characters, k=draw.randrange(1, 40))) for _ in range(300)]
+    texts += [random_text(repertoire, 500, seed) for seed in range(100)]
+    alphabets = [alphabet for alphabet in _ALPHABETS if set(alphabet) <= set(own)]
+    size = SEQUENCE_LETTERS if len(own) < 90 else SEQUENCE_LETTERS // 10
+    for alphabet in alphabets:
+        texts += ["".join(draw.choices(alphabet, k=1000)) for _ in range(size // 1000 // len(alphabets))]
+    return texts
+
+
+def random_text(repertoire: Repertoire, length: int, seed: int = 0) -> str:
+    words = repertoire.plain_words or ["A"]
+    count = length // max(sum(map(len, words)) // len(words), 1) + 1
+    return repertoire.glue.join(random.Random(seed).choices(words, k=count * 2))[:length]
+
+
+def whole_words(repertoire: Repertoire, length: int) -> str:
+    """A text of about that length that ends where a word does, since some tokenizers refuse a part of a codon."""
+    text = random_text(repertoire, length)
+    lengths = set(map(len, repertoire.plain_words))
+    if len(lengths) == 1 and not repertoire.glue:
+        return text[: len(text) - len(text) % lengths.pop()]
+    return text

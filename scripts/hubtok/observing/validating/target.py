@@ -1,0 +1,147 @@
+"""`hubtok validate`: find what is wrong with a tokenizer, on one version of transformers or several."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from importlib.metadata import PackageNotFoundError
+from importlib.metadata import version as installed_version
+from os import PathLike
+from pathlib import Path
+
+from hubtok.errors import ServiceError, UsageError
+from hubtok.observing.running.environments import parse_versions, python_for, resolve
+from hubtok.observing.child.checks import CHECKS
+from hubtok.observing.child.faults import Skip
+from hubtok.observing.running.process import DEFAULT_TIMEOUT, check_timeout
+from hubtok.observing.running.staging import staged
+from hubtok.progress import Progress, silent
+from hubtok.hub.repo.names import TOKENIZER_CONFIG
+from hubtok.hub.repo.targets import open_target
+from hubtok.observing.validating.catalogue import CATALOGUE, parse_check_ids
+from hubtok.observing.validating.files import FILE_CHECKS
+from hubtok.observing.validating.files.folder import Folder
+from hubtok.observing.validating.ledger import Column, add_up
+from hubtok.observing.validating.report import Finding, Report
+from hubtok.observing.validating.runs import LOAD, ROUND_TRIPS, Run
+
+
+def validate(
+    target: str | PathLike[str],
+    *,
+    transformers: str | Iterable[str] = (),
+    trust_remote_code: bool = False,
+    strict: bool = False,
+    ignore: str | Iterable[str] = (),
+    timeout: float = DEFAULT_TIMEOUT,
+    packages: Iterable[str] = (),
+    progress: Progress | None = None,
+) -> Report:
+    """Check a folder, whose code is run, or `org/name[@revision]`, whose code is run only with `trust_remote_code`.
+
+    `transformers` are versions, "latest" or "all", each installed with `packages`; by default the installed version
+    is used. `timeout` bounds each version. Faults are returned; a target or a version that cannot be had raises.
+    """
+    say = progress or silent
+    packages = list(packages)
+    versions, waived = check_options(transformers, ignore, timeout, packages)
+    with open_target(target, say) as opened:
+        folder = Folder(opened, extra_packages=bool(packages))
+        pythons, left_out = {}, None
+        if not opened.may_run(trust_remote_code):
+            left_out = "the repo has its own code, which runs only with --trust-remote-code"
+        elif folder.spec and TOKENIZER_CONFIG not in folder.names:
+            left_out = "the bundle is not rendered"
+        if left_out:
+            columns = [_check_files(folder)]
+            columns[0].skip_rest(list(CATALOGUE), left_out)
+        else:
+            environments: dict[str, Path | None] = {
+                version: python_for(version, packages, say) for version in dict.fromkeys(map(resolve, versions))
+            }
+            environments = environments or {_installed(): None}
+            say(f"{opened.name}: checking on transformers {', '.join(environments)}")
+            with staged(opened) as copy:
+                files, runs = _check_all(folder, copy, environments, timeout)
+            columns = [files, *(run.finish() for run in runs)]
+            pythons = {run.version: run.python_version for run in runs}
+    outcomes, findings = add_up(columns, waived)
+    return Report(opened.name, opened.commit, tuple(pythons), outcomes, findings, strict, waived, left_out, pythons)
+
+
+def check_options(
+    transformers: str | Iterable[str], ignore: str | Iterable[str], timeout: float, packages: Sequence[str]
+) -> tuple[list[str], tuple[str, ...]]:
+    """The versions and the waived checks, once the options are known to be usable."""
+    check_timeout(timeout)
+    versions = parse_versions(transformers)
+    if packages and not versions:
+        raise UsageError(
+            "--with adds a package to the environments of --transformers. Give that too, or pip install it."
+        )
+    return versions, parse_check_ids(ignore)
+
+
+def check_examples(
+    folder: str | PathLike[str], examples: Iterable[tuple[str, Sequence[int]]], *, timeout: float = DEFAULT_TIMEOUT
+) -> list[Finding]:
+    """Load a folder in a fresh process as `validate` does, and return what is wrong with that or with `examples`."""
+    with open_target(Path(folder)) as opened, staged(opened) as copy, ExitStack() as stack:
+        facts = Folder(opened).quick_facts()
+        facts.examples = [(text, list(ids)) for text, ids in examples]
+        run = Run(stack, copy, facts, _installed(), None, timeout)
+        run.check([LOAD, "load.examples"])
+        return list(add_up([run.finish()], ())[1])
+
+
+def _installed() -> str:
+    try:
+        return installed_version("transformers")
+    except PackageNotFoundError:
+        raise ServiceError("transformers is not installed. Install it, or give --transformers latest.") from None
+
+
+def _check_files(folder: Folder) -> Column:
+    column = Column(None)
+    for check in FILE_CHECKS.values():
+        try:
+            column.record(check.id, *check.run(folder))
+        except Skip as skip:
+            column.record(check.id, skipped=str(skip))
+    return column
+
+
+def _check_all(
+    folder: Folder, copy: Path, environments: dict[str, Path | None], timeout: float
+) -> tuple[Column, list[Run]]:
+    """Check the files and the versions side by side. The processes stay until each has loaded what the others saved."""
+    facts = folder.quick_facts()
+    first_checks = [check for check in CHECKS if check not in ROUND_TRIPS]
+    with ThreadPoolExecutor(os.cpu_count()) as pool, ExitStack() as stack:
+        runs = [Run(stack, copy, facts, version, python, timeout) for version, python in environments.items()]
+        try:
+            running = pool.map(lambda run: run.check(first_checks), runs)
+            files = _check_files(folder)
+            lossless = folder.is_lossless
+            list(running)
+            list(pool.map(lambda run: run.check_round_trips(lossless), runs))
+            if len(runs) > 1:
+                list(pool.map(Run.summarize, runs))
+                list(pool.map(lambda run: run.check_against(runs), runs))
+        finally:
+            for run in runs:
+                run.cancel()
+        files_are_sound = all(fault.warning for fault in files.faults.get("config.portable", ()))
+        if not facts.trust and files_are_sound and not all(run.loaded for run in runs):
+            _excuse_loading(runs, Run(stack, copy, facts, _installed(), None, timeout))
+    return files, runs
+
+
+def _excuse_loading(runs: list[Run], installed: Run) -> None:
+    """A folder without code that loads on any version is sound: where it does not, the fault is transformers'."""
+    if not any(run.loaded or run.version == installed.version for run in runs):
+        installed.check([LOAD])
+    if any(run.loaded for run in (*runs, installed)):
+        for run in runs:
+            if not run.loaded:
+                run.column.excused.add(LOAD)

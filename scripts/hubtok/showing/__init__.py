@@ -1,1 +1,0 @@
-"""`hubtok show`: what a tokenizer makes of a text."""

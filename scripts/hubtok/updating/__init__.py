@@ -1,1 +1,0 @@
-"""`hubtok render`: writes what `rendering` builds, and keeps the lock."""

@@ -1,0 +1,126 @@
+"""Scopes and --allow, and what a comparison of short texts alone would miss or drown."""
+
+import gzip
+import json
+
+import pytest
+
+import hubtok
+from inference.adopting.handwritten import dna, dna_files, preparing
+from hubtok.errors import UsageError
+from observing.validating.handwritten import hubtok as cli
+from observing.validating.handwritten import tiny_files
+
+NO_JUNK = preparing("re.sub('[^ACGTN]', '', text)")
+NO_JUNK_OR_REPEAT = preparing("re.sub('[^ACGTN]', '', text).replace('CAG' * 9, 'N')")
+AS_BYTES = """
+def get_vocab(self):
+    return {token if number < 3 else bytes([number - 3]): number for token, number in self.table.items()}
+"""
+
+
+@pytest.mark.slow
+def test_text_that_the_old_one_cannot_encode_is_foreign(differ):
+    found = differ(dna_files(), dna_files(NO_JUNK), by_id=True)
+    assert {each.scope for each in found.values()} == {"foreign"}
+
+
+def test_its_own_text_is_told_from_that(differ):
+    found = differ(dna_files(), dna_files(preparing("text.upper().replace('NN', 'N')")), by_id=True)
+    assert found["ids.text:own"].example == "tok('NN', add_special_tokens=False)"
+    assert "ids.text:foreign" in found
+
+
+@pytest.mark.slow
+def test_a_token_that_swallows_a_line_end_is_found(differ):
+    body = "def tokenize(self, text, **kwargs):\n    return super().tokenize(text.replace('\\n[SEP]', '[SEP]'))"
+    assert "ids.special-text" in differ(dna_files(body), dna_files())
+
+
+def test_a_corpus_line_is_not_hidden_by_junk(differ):
+    corpus = ["ACGT", "CAG" * 9, "TT" + "CAG" * 10]
+    found = differ(dna_files(), dna_files(NO_JUNK_OR_REPEAT), corpus, by_id=True)
+    assert found["ids.text:corpus"].count == 2
+    assert "ids.text:foreign" in found
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("allow", "allowed_scopes"), [("ids.text:foreign", {"foreign"}), ("ids.text", {"corpus", "foreign"})]
+)
+def test_an_id_allows_one_scope_and_a_kind_all(differ, allow, allowed_scopes):
+    found = differ(dna_files(), dna_files(NO_JUNK), ["AC-GT"], by_id=True, allow=(allow,))
+    assert {each.scope for each in found.values() if each.allowed} == allowed_scopes
+
+
+@pytest.mark.parametrize(("allow", "words"), [("ids.txt", "Did you mean ids.text"), ("ids.text:mine", "no scope")])
+def test_an_id_that_cannot_be_is_refused(tmp_path, allow, words):
+    with pytest.raises(UsageError, match=words):
+        hubtok.diff(tmp_path, tmp_path, allow=allow)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("vocab_size = 5", "api.size"),
+        ("all_special_ids = [0]", "api.size"),
+        ("strand = '+'", "api.attribute"),
+        ("def __init__(self, strand='+', **kwargs):\n    super().__init__(**kwargs)", "api.argument"),
+    ],
+)
+def test_the_interface_is_compared(differ, body, kind):
+    assert differ(dna_files(body), dna_files())[kind].effect == "other"
+
+
+@pytest.mark.slow
+def test_the_same_bytes_under_another_spelling_are_one_harmless_line(differ):
+    found = differ(tiny_files(AS_BYTES), tiny_files())
+    assert (found["vocab.spelling"].count, found["vocab.spelling"].effect) == (256, "other")
+    assert not any(each.changes_input for each in found.values())
+
+
+@pytest.mark.slow
+def test_a_cut_at_some_length_is_found(tmp_path):
+    result = hubtok.diff(dna(tmp_path / "old", preparing("text[:50_000]")), dna(tmp_path / "new"))
+    found = {each.id: each for each in result.differences}
+    assert found["ids.text:own"].example.endswith("# 50,001 characters")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "data"), [("reads.fa.gz", gzip.compress(b">read 1\nAC\nGT\n", mtime=0)), ("a.jsonl", b'{"text": "ACGT"}')]
+)
+def test_headers_and_json_are_not_taken_for_text(tmp_path, name, data):
+    (tmp_path / name).write_bytes(data)
+    folders = dna(tmp_path / "old"), dna(tmp_path / "new", NO_JUNK)
+    allow = "ids.text:foreign,ids.special-text:foreign"
+    code, out, _ = cli("diff", *folders, "--corpus", tmp_path / name, "--allow", allow, "--json")
+    assert (code, json.loads(out)["same"], json.loads(out)["corpus_lines"]) == (0, False, 1)
+
+
+@pytest.mark.slow
+def test_a_class_that_loads_only_on_transformers_4_is_compared_there(tmp_path):
+    old = dna(tmp_path / "old", "from transformers import TFPreTrainedModel as _Model")
+    result = hubtok.diff(old, dna(tmp_path / "new"))
+    assert result.transformers == "4.57.6"
+    assert not any(each.kind.startswith(("load.", "ids.text")) for each in result.differences)
+
+
+@pytest.mark.slow
+def test_recent_characters_are_a_kind_of_their_own_and_hide_nothing(differ):
+    """U+1DF9 is of Unicode 10, and `tokenizers` does not know that it goes before an acute accent."""
+    body = """
+def _tokenize(self, text):
+    from {module} import {name}
+    return super()._tokenize({normalized})
+"""
+    old = body.format(module="unicodedata", name="normalize", normalized="normalize('NFC', text)")
+    new = body.format(module="tokenizers.normalizers", name="NFC", normalized="NFC().normalize_str(text)")
+    found = differ(tiny_files(old), tiny_files(new), ["x\u0301\u1df9"], by_id=True)
+    assert found["ids.unicode:corpus"].changes_input
+    assert not {"ids.text:own", "ids.text:corpus"} & found.keys()
+    found = differ(
+        tiny_files(old), tiny_files(new.replace("(text))", "(text).upper())")), ["x\u0301\u1df9"], by_id=True
+    )
+    assert "ids.text:corpus" in found
