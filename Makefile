@@ -31,7 +31,7 @@ lint: $(ENV)
 	$(BIN)/mypy bundles/*/tokenization_*.py
 
 test: $(ENV)
-	$(BIN)/pytest -n auto -m 'not slow'
+	$(BIN)/pytest -n auto -m 'not slow and not exhaustive'
 
 # Installs of hubtok itself, public models, and validation on every supported transformers.
 test-slow: $(ENV)
@@ -47,7 +47,7 @@ test-matrix-%: $(ENV)
 # The quick tests, on the lowest versions that pyproject.toml declares for what hubtok needs.
 test-lowest: $(ENV)
 	$(BIN)/python scripts/lowest.py .envs/lowest
-	.envs/lowest/bin/python -m pytest -n auto -m 'not slow'
+	.envs/lowest/bin/python -m pytest -n auto -m 'not slow and not exhaustive'
 
 -include tests/stack/stack.mk
 

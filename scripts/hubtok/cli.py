@@ -1,21 +1,19 @@
-"""The `hubtok` command. Each module here parses one command's arguments and prints its result."""
+"""The `hubtok` command. It finds the command in `commands`, and turns errors into exit codes."""
 
 import io
 import signal
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from hubtok.cli import adopt, audit, diff, new, push, render, schema, show, validate
 from hubtok.commands.output import complain, say
 from hubtok.errors import HubtokError, UsageError
 from hubtok.observing.child.collecting import collect_garbage_seldom
 from hubtok.version import __version__
 
-app = typer.Typer(name="hubtok", no_args_is_help=True, pretty_exceptions_enable=False)
-for module in (adopt, new, render, validate, show, diff, push, audit, schema):
-    app.command(module.__name__.rpartition(".")[2])(module.command)
+COMMANDS = ("adopt", "new", "render", "validate", "show", "diff", "push", "audit", "schema")
 
 
 def _print_version(wanted: bool) -> None:
@@ -24,13 +22,22 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
     ] = False,
 ) -> None:
     """Render, check and publish exact, fast Hugging Face tokenizers from a short spec."""
+
+
+def application(arguments: list[str]) -> typer.Typer:
+    """With only the command that `arguments` start with, if they do, since the others' libraries are slow to import."""
+    app = typer.Typer(name="hubtok", no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    for name in named or COMMANDS:
+        app.command(name)(import_module(f"hubtok.commands.{name}").main)
+    return app
 
 
 def _stop(signal_number: int, frame: object) -> None:
@@ -49,7 +56,7 @@ def main() -> None:
             signal.signal(getattr(signal, name), _stop)
     collect_garbage_seldom()
     try:
-        app(prog_name="hubtok")
+        application(sys.argv[1:])(prog_name="hubtok")
     except HubtokError as error:
         complain(str(error))
         sys.exit(error.exit_code)

@@ -11,8 +11,8 @@ import pytest
 
 import hubtok
 from hubtok.errors import HubtokError
+from hubtok.rendering import folder as command
 from hubtok.rendering.lock import read_lock
-from hubtok.updating import command
 from reference.contracts import BUNDLES, NAMES
 from sources import BYTES, ROOT, cli, copy_of, snapshot, write
 

@@ -5,9 +5,8 @@ import json
 import pytest
 from rich.console import Console
 
-from hubtok.commands.show import print_shown, visible
+from hubtok.commands.show import MAX_TEXT, Shown, ShownToken, print_shown, show, visible
 from hubtok.errors import UsageError
-from hubtok.commands.show import MAX_TEXT, Shown, ShownToken, show
 from observing.validating.handwritten import hubtok, stock_files, tiny, write
 
 

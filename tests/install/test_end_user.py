@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from hubtok import audit
 from hub.pushing.kit import contents, published
+from hubtok import audit
 
 BUNDLES = Path(__file__).parents[2] / "bundles"
 CONTRACTS = {

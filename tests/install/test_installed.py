@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hubtok.families import FAMILIES
 from hub.pushing.kit import contents, published
+from hubtok.families import FAMILIES
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]

@@ -8,7 +8,27 @@ from os import PathLike
 from os.path import lexists
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
+import typer
+
+from hubtok.commands.options import (
+    AllowOption,
+    CorpusOption,
+    FieldOption,
+    JsonFlag,
+    Options,
+    PackagesOption,
+    TimeoutOption,
+    TrustFlag,
+    VersionOption,
+    with_options_of,
+)
+from hubtok.commands.output import complain, print_differences, print_json, print_progress, say
+from hubtok.errors import SpecError, UsageError
+from hubtok.hub.repo.auto_map import has_code
+from hubtok.hub.repo.targets import open_target
+from hubtok.hub.repo.tree import Tree
 from hubtok.inference.adopting import reporting
 from hubtok.inference.adopting.finishing import finished
 from hubtok.inference.adopting.gathering import gather
@@ -16,39 +36,37 @@ from hubtok.inference.adopting.naming import name_like_original
 from hubtok.inference.adopting.result import Adoption
 from hubtok.inference.adopting.search import closest_draft
 from hubtok.inference.adopting.trials import Examiner
-from hubtok.observing.comparing.sides import compare
 from hubtok.observing.comparing.corpus import Batch, Corpus
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Difference
 from hubtok.observing.comparing.embedding import overflow
 from hubtok.observing.comparing.kinds import EMBEDDING, describe, parse_allowances
 from hubtok.observing.comparing.repertoire import Repertoire
-from hubtok.errors import SpecError, UsageError
+from hubtok.observing.comparing.sides import compare
 from hubtok.observing.running.process import DEFAULT_TIMEOUT
 from hubtok.observing.running.sides import Setup, Side, Unusable, open_side, require_runnable, working_side
+from hubtok.observing.validating.target import validate_folder
 from hubtok.progress import Progress, silent
-from hubtok.hub.repo.auto_map import has_code
-from hubtok.hub.repo.targets import open_target
-from hubtok.hub.repo.tree import Tree
+from hubtok.rendering.folder import render_folder
 from hubtok.rendering.writing import replace_files, write_new_folder
 from hubtok.spec.draft import Draft
-from hubtok.rendering.folder import render
-from hubtok.observing.validating.target import validate
 
 _WORST_FIT = 0.75  # The share of wrong texts from which a bundle would be of no use to start from.
 
 
 def adopt(
-    source: str | PathLike[str],
-    folder: str | PathLike[str],
+    source: Annotated[
+        str | PathLike[str], typer.Argument(metavar="SOURCE", help="A tokenizer's folder, or org/name@revision.")
+    ],
+    folder: Annotated[str | PathLike[str], typer.Argument(metavar="DIR", help="The bundle's folder, new or empty.")],
     *,
-    trust_remote_code: bool = False,
-    corpus: str | PathLike[str] | None = None,
-    field: str | None = None,
-    transformers: str | None = None,
-    packages: Iterable[str] = (),
-    allow: str | Iterable[str] = (),
-    timeout: float = DEFAULT_TIMEOUT,
+    trust_remote_code: TrustFlag = False,
+    corpus: CorpusOption = None,
+    field: FieldOption = None,
+    transformers: VersionOption = None,
+    packages: PackagesOption = (),
+    allow: AllowOption = (),
+    timeout: TimeoutOption = DEFAULT_TIMEOUT,
     progress: Callable[[str], None] | None = None,
 ) -> Adoption:
     """Write a bundle that gives the ids of `source`: a folder, whose code is run, or `org/name[@revision]`.
@@ -129,7 +147,7 @@ class _Adopter:
         self.say(f"Rendering it as {draft.vocab['family']}")
         bundle = Path(self.stack.enter_context(TemporaryDirectory(prefix="hubtok-")), "bundle")
         write_new_folder(bundle, draft.sources())
-        render(bundle)
+        render_folder(bundle)
         self._compare_with(bundle)
 
         result = self.result
@@ -140,9 +158,9 @@ class _Adopter:
         if result.differences:
             draft.set("hub.differences", reporting.for_the_card(result.differences), "as `hubtok adopt` found them")
             replace_files(bundle, draft.sources())
-            render(bundle)
+            render_folder(bundle)
         self.say("Validating the bundle")
-        result.problems += ["\n".join(finding.lines()) for finding in validate(bundle).failures]
+        result.problems += ["\n".join(finding.lines()) for finding in validate_folder(bundle).failures]
         rendered = Tree.of_folder(bundle)
         return {name: rendered.read(name) for name in sorted(rendered.names)}
 
@@ -179,3 +197,40 @@ def _push_command(
         if value is not None:
             words += [flag, str(value)]
     return shlex.join(words)
+
+
+@with_options_of(adopt)
+def main(options: Options, as_json: JsonFlag = False) -> None:
+    """Turn a hand-written tokenizer into a bundle with the same ids, by running it. Exits 1 if ids differ."""
+    result = adopt(**options, progress=print_progress)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _print(result)
+    if result.problems:
+        complain("\n  ".join(result.problems))
+    raise typer.Exit(0 if result.ok else 1)
+
+
+def _print(result: Adoption) -> None:
+    print_differences(each for each in result.differences if each.changes_input)
+    harmless = ", ".join(each.id for each in result.differences if not each.changes_input)
+    if harmless:
+        say(f"These change no ids of a plain call, and the card lists them: {harmless}")
+    if result.not_carried:
+        say(f"Not carried over; write what your users need in extras.py: {', '.join(result.not_carried)}")
+    for note in result.notes:
+        say(note, "yellow")
+    if result.folder is None:
+        return
+    written = f"{result.folder}: a bundle of the family {result.family}, compared on transformers {result.transformers}"
+    if result.ok:
+        say(f"{written}. No ids differ{', but those allowed' * bool(result.allow)}. Next:", "green")
+    elif any(each.changes_input and each.scope != "foreign" and not each.allowed for each in result.differences):
+        say(f"{written}. Its ids differ from the original's. Mend its spec; or, only if you accept all that:", "red")
+    elif result.problems:
+        say(f"{written}. Mend the problem below, and then:", "red")
+    else:
+        where = "on text with a character that the original drops or does not know"
+        say(f"{written}. Ids differ only {where}. If your texts have none like those above:", "yellow")
+    say(f"  {result.next_command}", "bold")

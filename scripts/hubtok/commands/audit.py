@@ -5,19 +5,34 @@ import re
 from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from hubtok.hub.auditing.rerender import FileStatus, Rerendered, rerender
-from hubtok.hub.auditing.result import Audit, Extras, Problem
+import typer
+
+from hubtok.commands.options import (
+    JsonFlag,
+    Options,
+    with_options_of,
+)
+from hubtok.commands.output import print_json, print_progress, say, title
 from hubtok.errors import UsageError
 from hubtok.files import SPEC_NAME
-from hubtok.progress import Progress
+from hubtok.hub.auditing.rerender import FileStatus, Rerendered, rerender
+from hubtok.hub.auditing.result import Audit, Extras, Problem
 from hubtok.hub.repo.hub import Hub
 from hubtok.hub.repo.leftovers import leftovers
 from hubtok.hub.repo.reach import Reached, reachable
 from hubtok.hub.repo.targets import locate
 from hubtok.hub.repo.tree import Tree
+from hubtok.progress import Progress
 from hubtok.version import __version__
+
+STATUS = {
+    "exact": ("generator output", "green"),
+    "vouched": ("an earlier release's code, by its hashes", "green"),
+    "differs": ("DIFFERS", "red"),
+    "missing": ("MISSING", "red"),
+}
 
 
 class _Opened(NamedTuple):
@@ -29,7 +44,14 @@ class _Opened(NamedTuple):
 
 
 def audit(
-    target: str | PathLike[str], *, accept_extras: str | None = None, progress: Callable[[str], None] | None = None
+    target: Annotated[
+        str | PathLike[str], typer.Argument(metavar="TARGET", help="A folder, or org/name with an optional @revision.")
+    ],
+    *,
+    accept_extras: Annotated[
+        str | None, typer.Option(metavar="SHA256", help="Accept the hand-written extras that have this hash.")
+    ] = None,
+    progress: Callable[[str], None] | None = None,
 ) -> Audit:
     """Check a folder or `org/name[@revision]` against a new rendering of its own spec. Nothing from it is run.
 
@@ -154,3 +176,72 @@ def _problem_of_code(code: Reached) -> Problem:
     route = f"{code.entry} in {code.config}"
     message = f"{code.file} runs when the tokenizer loads ({route}), and is not generator output. Read it."
     return Problem("code", code.file, message)
+
+
+@with_options_of(audit)
+def main(options: Options, as_json: JsonFlag = False) -> None:
+    """Check that a tokenizer's remote code is exactly the generator's output. Runs none of it."""
+    result = audit(**options, progress=print_progress)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _print_audit(result)
+    if not result.ok:
+        raise typer.Exit(1)
+    raise typer.Exit(0)
+
+
+def _line(text: str, style: str = "") -> None:
+    """A file name may hold a line feed, and must not be able to write a line of the report."""
+    say(text.replace("\n", "\\n"), style)
+
+
+def _print_audit(result: Audit) -> None:
+    _line(title(result.target, result.commit), "bold")
+    _print_outputs(result)
+    if result.extras:
+        _print_extras(result.extras)
+    if result.other_code:
+        _print_other_code(result.other_code)
+    _print_verdict(result)
+
+
+def _print_outputs(result: Audit) -> None:
+    width = max(map(len, result.outputs), default=0)
+    for name, status in result.outputs.items():
+        description, colour = STATUS[status]
+        _line(f"  {name:{width}}  {description}", colour)
+
+
+def _print_extras(extras: Extras) -> None:
+    heading = f"{extras.file}, SHA-256 {extras.sha256}"
+    if extras.accepted:
+        heading += " (accepted)"
+    say()
+    _line(heading, "bold")
+    lines = extras.source.removesuffix("\n").split("\n")
+    for number, line in enumerate(lines, 1):
+        _line(f"{number:5} | {line.expandtabs()}".rstrip(" "))
+
+
+def _print_other_code(other_code: list[Reached]) -> None:
+    say("\nOther code that auto_map can reach", "bold")
+    for code in other_code:
+        if code.loads_with_tokenizer:
+            when = "runs when the tokenizer loads"
+        else:
+            when = "does not load with the tokenizer"
+        _line(f"  {code.file} ({code.entry} in {code.config}): {when}")
+
+
+def _print_verdict(result: Audit) -> None:
+    if result.ok and result.extras:
+        say("\nAll that loads with the tokenizer is generator output, or extras that you accepted.", "green")
+    elif result.ok:
+        say("\nAll that loads with the tokenizer is generator output.", "green")
+    else:
+        say("\nNot verified", "bold red")
+    for problem in result.problems:
+        say("  - " + problem.message.replace("\n", "\n    "))
+    if result.commit:
+        say(f'\nThis holds for one commit. Pin it: revision="{result.commit}"')

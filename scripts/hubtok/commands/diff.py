@@ -1,42 +1,65 @@
-"""`hubtok diff`."""
+"""`hubtok diff`: whether two tokenizers show a model the same thing."""
 
+from collections.abc import Callable
+from os import PathLike
 from typing import Annotated
 
 import typer
 
-from hubtok.commands import options as comparing
-from hubtok.commands.output import JsonFlag, print_json, progress, say
-from hubtok.commands.validate import TrustFlag
+from hubtok.commands.options import (
+    AllowOption,
+    CorpusOption,
+    FieldOption,
+    JsonFlag,
+    Options,
+    PackagesOption,
+    TimeoutOption,
+    TrustFlag,
+    VersionOption,
+    with_options_of,
+)
+from hubtok.commands.output import print_differences, print_json, print_progress, say
+from hubtok.observing.comparing.corpus import Corpus
 from hubtok.observing.comparing.differences import Diff, flags_for
+from hubtok.observing.comparing.kinds import parse_allowances
+from hubtok.observing.comparing.sides import compare_targets
+from hubtok.observing.running.process import DEFAULT_TIMEOUT
+from hubtok.observing.running.sides import Setup
+from hubtok.progress import silent
 
 
-def command(
-    old: Annotated[str, typer.Argument(metavar="OLD", help="A folder, or org/name@revision.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="A folder, or org/name@revision.")],
-    corpus: comparing.CorpusOption = None,
-    field: comparing.FieldOption = None,
-    allow: comparing.AllowOption = None,
-    transformers: comparing.VersionOption = None,
-    packages: comparing.PackagesOption = None,
+def diff(
+    old: Annotated[str | PathLike[str], typer.Argument(metavar="OLD", help="A folder, or org/name@revision.")],
+    new: Annotated[str | PathLike[str], typer.Argument(metavar="NEW", help="A folder, or org/name@revision.")],
+    *,
+    corpus: CorpusOption = None,
+    field: FieldOption = None,
+    allow: AllowOption = (),
+    transformers: VersionOption = None,
+    packages: PackagesOption = (),
     trust_remote_code: TrustFlag = False,
-    timeout: comparing.TimeoutOption = 120,
-    as_json: JsonFlag = False,
-) -> None:
-    """Tell whether two tokenizers show a model the same thing. Exits 1 if they differ in a way that is not allowed."""
-    from hubtok.observing.comparing.sides import diff
+    timeout: TimeoutOption = DEFAULT_TIMEOUT,
+    progress: Callable[[str], None] | None = None,
+) -> Diff:
+    """Compare two folders, whose code is run, or repos, whose code is run only with `trust_remote_code`.
 
-    result = diff(
+    The keywords are the command's flags; `packages` is --with. `timeout` bounds loading, and each batch of texts.
+    """
+    return compare_targets(
         old,
         new,
-        corpus=corpus,
-        field=field,
-        allow=allow or (),
-        transformers=transformers,
-        packages=packages or (),
+        setup=Setup.of(transformers, packages, timeout),
+        corpus=Corpus.of(corpus, field),
+        allowances=parse_allowances(allow),
         trust_remote_code=trust_remote_code,
-        timeout=timeout,
-        progress=progress,
+        say=progress or silent,
     )
+
+
+@with_options_of(diff)
+def main(options: Options, as_json: JsonFlag = False) -> None:
+    """Tell whether two tokenizers show a model the same thing. Exits 1 if they differ in a way that is not allowed."""
+    result = diff(**options, progress=print_progress)
     if as_json:
         print_json(result.to_json())
     else:
@@ -45,7 +68,7 @@ def command(
 
 
 def _print(result: Diff) -> None:
-    comparing.print_differences(result.differences)
+    print_differences(result.differences)
     for note in result.notes:
         say(note, "yellow")
     count = len(result.differences)

@@ -1,20 +1,30 @@
 """`hubtok new`: starts a bundle."""
 
 import difflib
+import shlex
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
+from typing import Annotated
 
+import typer
+
+from hubtok.commands.options import (
+    JsonFlag,
+    Options,
+    with_options_of,
+)
+from hubtok.commands.output import print_json, say
 from hubtok.errors import SpecError, UsageError
 from hubtok.families import FAMILIES
+from hubtok.inference.starting.drafts import class_name_for, of_family, of_vocabulary
+from hubtok.inference.starting.examples import copy_of_example, example_with_vocabulary
 from hubtok.rendering import build
 from hubtok.rendering.writing import replace_files
 from hubtok.resources import example_bundles
 from hubtok.spec.draft import Draft
-from hubtok.inference.starting.drafts import class_name_for, of_family, of_vocabulary
-from hubtok.inference.starting.examples import copy_of_example, example_with_vocabulary
 
 
 @dataclass(frozen=True)
@@ -27,13 +37,25 @@ class NewResult:
 
 
 def new(
-    folder: str | PathLike[str],
+    folder: Annotated[str | PathLike[str], typer.Argument(metavar="DIR", help="The new bundle's folder.")],
     *,
-    like: str | None = None,
-    family: str | None = None,
-    vocab: str | PathLike[str] | None = None,
-    class_name: str | None = None,
-    repo_id: str | None = None,
+    like: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BUNDLE", help=f"Start from one of {', '.join(example_bundles())}.", autocompletion=example_bundles
+        ),
+    ] = None,
+    family: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help=f"Start from one of {', '.join(FAMILIES)}.", autocompletion=lambda: list(FAMILIES)
+        ),
+    ] = None,
+    vocab: Annotated[
+        str | PathLike[str] | None, typer.Option(metavar="FILE", help="A vocabulary to copy in, in any format.")
+    ] = None,
+    class_name: Annotated[str | None, typer.Option(metavar="NAME", help="The generated class's name.")] = None,
+    repo_id: Annotated[str | None, typer.Option(metavar="ID", help="The repo to publish to, as org/name.")] = None,
 ) -> NewResult:
     """Write the sources of a bundle that renders as it is. Nothing is ever overwritten."""
     folder = Path(folder)
@@ -116,3 +138,19 @@ def _family_if_it_renders(folder: Path, files: dict[str, bytes]) -> str:
         except SpecError as error:
             problems = [problem.replace(aside, str(folder)) for problem in error.problems]
             raise SpecError([*problems, "Nothing was written. Check --family, --vocab and the names given."]) from None
+
+
+@with_options_of(new)
+def main(options: Options, as_json: JsonFlag = False) -> None:
+    """Start a bundle with a short spec that renders as it is."""
+    result = new(**options)
+    folder = result.folder
+    if as_json:
+        print_json(asdict(result))
+        return
+    say(f"{folder}: wrote {', '.join(result.written)} (family {result.family})")
+    for guess in result.guesses:
+        say(f"Guessed {guess}", "yellow")
+    say(f"Read and edit {folder / 'hubtok.toml'}, then:")
+    argument = shlex.quote(str(folder))
+    say(f"  hubtok render {argument} && hubtok validate {argument}", "bold")

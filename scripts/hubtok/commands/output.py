@@ -3,16 +3,17 @@
 import json
 import sys
 import time
-from typing import Annotated, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
-import typer
 from rich.console import Console
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from hubtok.progress import Advance
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else, on stdout.")]
+if TYPE_CHECKING:
+    from hubtok.observing.comparing.differences import Difference
 
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
@@ -48,7 +49,7 @@ def say(text: str = "", style: str = "") -> None:
     stdout.print(Text(printable(text), style))
 
 
-def progress(text: str) -> None:
+def print_progress(text: str) -> None:
     """On a terminal, a long job is one line with a bar. In a log, it is a line now and then."""
     global _last_advance
     line = Text(printable(text), "dim")
@@ -77,3 +78,11 @@ def complain(text: str) -> None:
 
 def print_json(data: Any) -> None:
     sys.stdout.write(json.dumps(data, indent=2, default=str) + "\n")
+
+
+def print_differences(differences: Iterable["Difference"]) -> None:
+    for difference in differences:
+        head, *details = difference.lines()
+        colour = "red" if difference.changes_input else "yellow"
+        say(head, "cyan" if difference.allowed else colour)
+        say("\n".join(details) + "\n")

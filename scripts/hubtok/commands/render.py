@@ -1,45 +1,61 @@
-"""`hubtok render`."""
+"""`hubtok render`: brings a bundle's outputs up to date with its sources."""
 
 import shlex
 from dataclasses import asdict
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from hubtok.commands.output import JsonFlag, complain, print_json, say
+from hubtok.commands.options import (
+    JsonFlag,
+    Options,
+    with_options_of,
+)
+from hubtok.commands.output import complain, print_json, say
 from hubtok.errors import HubtokError
-from hubtok.hub.repo.folders import find_bundles
-
-if TYPE_CHECKING:
-    from hubtok.rendering.folder import RenderResult
+from hubtok.hub.repo.folders import bundle_folder, find_bundles
+from hubtok.rendering.folder import RenderResult, render_folder
 
 
-def command(
-    folders: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[DIR]...", help="By default this folder, or every bundle under ./bundles."),
-    ] = None,
+def render(
+    folder: str | PathLike[str],
+    *,
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a file is stale.")] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Overwrite files that were edited or are not hubtok's.")
     ] = False,
+) -> RenderResult:
+    """Render the bundle, all of it or nothing. With `check`, only say what is stale.
+
+    Raises HubtokError if a file would be overwritten that was edited or is not hubtok's, unless `force`.
+    """
+    return render_folder(bundle_folder(folder), check=check, force=force)
+
+
+@with_options_of(render)
+def main(
+    options: Options,
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="By default this folder, or every bundle under ./bundles."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Render each bundle's module, tokenizer files, card and lock from its spec."""
-    from hubtok.rendering.folder import render
 
     reports: list[dict[str, Any]] = []
     exit_code = 0
     for folder in find_bundles(folders or ()):
         try:
-            result = render(folder, check=check, force=force)
+            result = render(folder, **options)
         except HubtokError as error:
             complain(str(error))
             reports.append({"folder": folder, "ok": False, "error": str(error)})
             exit_code = max(exit_code, error.exit_code)
             continue
-        failed = check and bool(result.stale)
+        failed = options["check"] and bool(result.stale)
         reports.append({**asdict(result), "ok": not failed})
         if failed:
             exit_code = max(exit_code, 1)
@@ -54,13 +70,13 @@ def command(
     raise typer.Exit(exit_code)
 
 
-def _print_stale(folder: Path, result: "RenderResult") -> None:
+def _print_stale(folder: Path, result: RenderResult) -> None:
     for item in result.stale:
         say(f"{folder / item.file}: {item.reason}", "red")
     say(f"To bring it up to date: hubtok render {shlex.quote(str(folder))}")
 
 
-def _print_changes(folder: Path, result: "RenderResult") -> None:
+def _print_changes(folder: Path, result: RenderResult) -> None:
     changes = []
     if result.written:
         changes.append(f"wrote {', '.join(result.written)}")

@@ -1,19 +1,16 @@
 """How `hubtok validate` prints the report on one target."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from hubtok.commands.output import say, stdout, title
-
-if TYPE_CHECKING:
-    from hubtok.observing.validating.report import Finding, Report
+from hubtok.observing.validating.report import Finding, Report
 
 STYLES = {"passed": "green", "warning": "yellow", "error": "red", "ignored": "cyan", "skipped": "dim"}
 
 
-def print_report(report: "Report", *, verbose: bool = False) -> None:
+def print_report(report: Report, *, verbose: bool = False) -> None:
     """The checks that did not simply pass, by version; then the findings, the skipped checks and the verdict."""
     say(title(report.target, report.commit), "bold")
     _print_table(_table(report, verbose))
@@ -24,7 +21,7 @@ def print_report(report: "Report", *, verbose: bool = False) -> None:
     _print_verdict(report)
 
 
-def _table(report: "Report", verbose: bool) -> list[list[str]]:
+def _table(report: Report, verbose: bool) -> list[list[str]]:
     """A row is a check. A column is a version of transformers, or None for the checks of the files."""
     statuses_by_check: dict[str, dict[str | None, str]] = {}
     for outcome in report.outcomes:
@@ -47,7 +44,7 @@ def _table(report: "Report", verbose: bool) -> list[list[str]]:
     return [["check", *headings], *rows, ["checks passed", *totals]]
 
 
-def _heading(report: "Report", version: str | None) -> str:
+def _heading(report: Report, version: str | None) -> str:
     if version is None:
         return "files"
     python = report.pythons.get(version)
@@ -66,7 +63,7 @@ def _print_table(table: list[list[str]]) -> None:
         stdout.print(line)
 
 
-def _print_findings(report: "Report") -> None:
+def _print_findings(report: Report) -> None:
     for first, *consequences in report.causes:
         head, *details = first.lines()
         say("\n" + head, _style_of(first))
@@ -78,13 +75,13 @@ def _print_findings(report: "Report") -> None:
         say()
 
 
-def _style_of(finding: "Finding") -> str:
+def _style_of(finding: Finding) -> str:
     if finding.ignored:
         return STYLES["ignored"]
     return STYLES[finding.severity]
 
 
-def _print_skipped(report: "Report", verbose: bool) -> None:
+def _print_skipped(report: Report, verbose: bool) -> None:
     checks_by_reason = _skipped_checks(report)
     if verbose:
         for reason, checks in checks_by_reason.items():
@@ -101,7 +98,7 @@ def _print_skipped(report: "Report", verbose: bool) -> None:
         say(f"skipped {_counted(count, 'check')}; --verbose says which and why", "dim")
 
 
-def _skipped_checks(report: "Report") -> dict[str, list[str]]:
+def _skipped_checks(report: Report) -> dict[str, list[str]]:
     """The checks that were skipped for each reason. One that several versions skipped is named once."""
     checks_by_reason: dict[str, list[str]] = {}
     for outcome in report.outcomes:
@@ -113,7 +110,7 @@ def _skipped_checks(report: "Report") -> dict[str, list[str]]:
     return checks_by_reason
 
 
-def _print_verdict(report: "Report") -> None:
+def _print_verdict(report: Report) -> None:
     if report.ok:
         verdict = "passed"
         colour = "green"
@@ -129,7 +126,7 @@ def _print_verdict(report: "Report") -> None:
     say(f"{report.target}: {verdict}\n", colour)
 
 
-def _kind_of(finding: "Finding") -> str:
+def _kind_of(finding: Finding) -> str:
     if finding.ignored:
         return "ignored finding"
     return finding.severity

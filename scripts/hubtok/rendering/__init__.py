@@ -1,4 +1,4 @@
-"""From a bundle's sources to all of its files, in memory. Nothing here writes, or runs a bundle's code."""
+"""From a bundle's sources to all of its files: `build` makes them, and `folder` writes them. No bundle's code runs."""
 
 from hubtok.rendering.bundle import Build, File, build
 

@@ -1,14 +1,12 @@
-"""`hubtok render`: brings a bundle's outputs up to date with its sources."""
+"""Brings a bundle's outputs up to date with its sources."""
 
 import re
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
 
 from hubtok.errors import HubtokError
 from hubtok.files import CARD, LOCK_NAME, SPEC_NAME, canonical
-from hubtok.rendering import Build, build
-from hubtok.hub.repo.folders import bundle_folder
+from hubtok.rendering.bundle import Build, build
 from hubtok.rendering.lock import Entry, Lock, LockError, digest, read_lock
 from hubtok.rendering.writing import replace_files
 from hubtok.spec.licences import licence_meant
@@ -38,12 +36,7 @@ _FOREIGN = "was not written by hubtok"
 _OBSOLETE = "is no longer an output"
 
 
-def render(folder: str | PathLike[str], *, check: bool = False, force: bool = False) -> RenderResult:
-    """Render the bundle, all of it or nothing. With `check`, only say what is stale.
-
-    Raises HubtokError if a file would be overwritten that was edited or is not hubtok's, unless `force`.
-    """
-    folder = bundle_folder(folder)
+def render_folder(folder: Path, *, check: bool = False, force: bool = False) -> RenderResult:
     return render_built(folder, build(folder), check=check, force=force)
 
 

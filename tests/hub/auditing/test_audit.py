@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from fakehub import FakeHub
-from hubtok import audit
 from hub.pushing.kit import EXTRAS, MODEL, REPO, contents, forged, run_cli, write_bundle
+from hubtok import audit
 
 MODULE = "tokenization_dna.py"
 OUTPUTS = [MODULE, "tokenizer.json", "tokenizer_config.json", "vocab.json"]

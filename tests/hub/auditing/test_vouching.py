@@ -2,9 +2,9 @@
 
 import pytest
 
+from hub.pushing.kit import EXTRAS, contents, forged, write_bundle
 from hubtok import __version__, audit
 from hubtok.hub.auditing.releases import releases, this_release
-from hub.pushing.kit import EXTRAS, contents, forged, write_bundle
 from observing.validating.handwritten import write
 
 MODULE = "tokenization_dna.py"
@@ -33,7 +33,9 @@ def audited(files, tmp_path, monkeypatch):
 
 
 def test_this_versions_hashes_are_recorded():
-    assert releases()[__version__] == this_release(), "Raise the version, and run python -m hubtok.hub.auditing.releases"
+    assert releases()[__version__] == this_release(), (
+        "Raise the version, and run python -m hubtok.hub.auditing.releases"
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@ from functools import partial
 
 import pytest
 
-from observing.comparing.conftest import fewer_probes  # noqa: F401
 from fakehub import FakeHub
-from hubtok.rendering import build
 from hub.pushing.kit import Loaders, run_cli, write_bundle
+from hubtok.rendering import build
+from observing.comparing.conftest import fewer_probes  # noqa: F401
 
 BUILDS = {}
 

@@ -5,9 +5,8 @@ import json
 import sys
 from types import SimpleNamespace
 
-from hubtok import cli
+from hubtok import cli, render
 from hubtok.observing.comparing.differences import Diff, Difference
-from hubtok.rendering.folder import render
 
 REPO = "org/dna"
 SPEC = """\
@@ -111,10 +110,10 @@ class Loaders:
         self.validated, self.compared, self.loaded = [], [], []
 
     def install(self, patch, *, real_diff=False):
-        patch("hubtok.hub.pushing.package.validate", self.validate)
+        patch("hubtok.hub.pushing.package.validate_folder", self.validate)
         patch("hubtok.hub.pushing.staging.check_examples", self.check_examples)
         if not real_diff:
-            patch("hubtok.hub.pushing.ids.diff", self.diff)
+            patch("hubtok.hub.pushing.ids.compare_targets", self.diff)
         return self
 
     def validate(self, folder):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hubtok import push
 from hub.pushing.kit import REPO, contents, kinds, own_commits, published, write_bundle, writes
+from hubtok import push
 
 pytestmark = pytest.mark.usefixtures("loaders")
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from hub.pushing.kit import MODEL, REPO, contents, kinds, own_commits, published, write_bundle
 from hubtok import push
 from hubtok.hub.repo.hub import ATTEMPTS, MAX_WAIT
-from hub.pushing.kit import MODEL, REPO, contents, kinds, own_commits, published, write_bundle
 
 pytestmark = pytest.mark.usefixtures("loaders")
 

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
+from hub.pushing.kit import EXTRAS, MODEL, REPO, contents, forged, kinds, own_commits, published, write_bundle, writes
 from hubtok import push
 from hubtok.hub.pushing import package
-from hub.pushing.kit import EXTRAS, MODEL, REPO, contents, forged, kinds, own_commits, published, write_bundle, writes
 
 pytestmark = pytest.mark.usefixtures("loaders")
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from hubtok import push
 from hub.pushing.kit import EXTRAS, MODEL, REPO, contents, forged, kinds, published, write_bundle, writes
+from hubtok import push
 
 pytestmark = pytest.mark.usefixtures("loaders")
 ID_CHANGE = ("ids", "--allow-id-changes")

@@ -5,12 +5,12 @@ import subprocess
 
 import pytest
 
-from hubtok import push
-from hubtok.errors import SpecError
-from hubtok.observing.running.environments import python_for
 from hub.pushing.kit import REPO, Loaders, contents, kinds, published, write_bundle, writes
 from hub.pushing.test_guard import foreign, hand_written
 from hub.pushing.test_real_loading import HAND_WRITTEN
+from hubtok import push
+from hubtok.errors import SpecError
+from hubtok.observing.running.environments import python_for
 
 CROWD = {f"data/{number:04}.txt": "x" for number in range(2100)}
 OPTIONAL = 'remote_code = "optional"'

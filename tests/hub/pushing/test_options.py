@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from hubtok import push
 from hub.pushing.kit import MODEL, REPO, contents, kinds, own_commits, published, write_bundle, writes
+from hubtok import push
 
 pytestmark = pytest.mark.usefixtures("loaders")
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from hubtok import push
 from hub.pushing.kit import MODEL, REPO, Loaders, contents, forged, kinds, published, write_bundle, writes
+from hubtok import push
 
 ID_CHANGE = ("ids", "--allow-id-changes")
 HAND_WRITTEN = '''

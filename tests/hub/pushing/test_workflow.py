@@ -15,8 +15,8 @@ import yaml
 from uv import find_uv_bin
 
 import conda
-from hubtok.observing.running.indexes import uv_environment
 from hub.pushing.kit import REPO, contents, own_commits, published, write_bundle, writes
+from hubtok.observing.running.indexes import uv_environment
 
 ROOT = Path(__file__).parents[3]
 ACTION_FOLDER = ROOT / ".github" / "actions" / "publish"

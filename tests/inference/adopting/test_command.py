@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
-from inference.adopting.handwritten import dna, dna_files, preparing
 from fakehub import FakeHub
+from inference.adopting.handwritten import dna, dna_files, preparing
 from observing.validating.handwritten import hubtok, write
 
 FIELDS = {"ok", "source", "folder", "family", "transformers", "differences", "not_carried"}

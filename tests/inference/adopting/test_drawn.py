@@ -18,10 +18,10 @@ from drawn.specs import bundles
 from hubtok.errors import SpecError
 from hubtok.families import FAMILIES
 from hubtok.spec.vocabulary.spelling import spell
+from observing.validating.handwritten import write
 from reference import naive as reference
 from reference.drawing import quick, texts
 from reference.loading import load
-from observing.validating.handwritten import write
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("with_fewer_checks")]
 

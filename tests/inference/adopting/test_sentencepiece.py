@@ -3,8 +3,8 @@
 import pytest
 
 import hubtok
-from inference.adopting.handwritten import preparing
 from drawn.sentencepiece import trained
+from inference.adopting.handwritten import preparing
 from observing.validating.handwritten import tiny
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("with_fewer_checks")]

@@ -5,8 +5,8 @@ import tomllib
 import pytest
 
 import hubtok
-from reference.loading import load
 from observing.validating.handwritten import tiny
+from reference.loading import load
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("with_fewer_checks")]
 

@@ -2,11 +2,11 @@ from itertools import count
 
 import pytest
 
+from hubtok.hub.repo.targets import Target
 from hubtok.observing.comparing import probes
 from hubtok.observing.comparing.sides import compare
 from hubtok.observing.running.process import Probe
 from hubtok.observing.running.sides import Side
-from hubtok.hub.repo.targets import Target
 from observing.validating.handwritten import write
 
 

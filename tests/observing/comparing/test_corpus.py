@@ -5,9 +5,9 @@ import gzip
 import pytest
 
 import hubtok
+from hubtok.errors import UsageError
 from hubtok.observing.comparing.corpus import BATCH_LINES, Corpus
 from hubtok.observing.comparing.records import MAX_TEXT
-from hubtok.errors import UsageError
 
 TEXT = " é\u2028a\x0c \n\n中\x00\n"
 

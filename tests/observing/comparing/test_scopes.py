@@ -6,8 +6,8 @@ import json
 import pytest
 
 import hubtok
-from inference.adopting.handwritten import dna, dna_files, preparing
 from hubtok.errors import UsageError
+from inference.adopting.handwritten import dna, dna_files, preparing
 from observing.validating.handwritten import hubtok as cli
 from observing.validating.handwritten import tiny_files
 

@@ -7,12 +7,12 @@ import pytest
 
 import hubtok
 from hubtok.errors import SpecError
-from hubtok.observing.child.faults import Skip
 from hubtok.hub.repo.targets import open_target
+from hubtok.observing.child.faults import Skip
 from hubtok.observing.validating.files import FILE_CHECKS
 from hubtok.observing.validating.files.folder import Folder
-from sources import SINGLE_BYTES, as_ranks
 from observing.validating.handwritten import CONFIG, MODULE, VOCAB, backend, stock_files, tiny_files, write
+from sources import SINGLE_BYTES, as_ranks
 
 SPEC = 'format = 1\nclass_name = "TinyTokenizer"\n[vocab]\nfamily = "bytes"\n'
 DECODER = {"added_tokens_decoder": {"0": {"content": "<pad>"}}}

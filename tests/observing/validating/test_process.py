@@ -11,10 +11,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from hubtok import validate
 from hubtok.observing.child.subject import Facts
 from hubtok.observing.running.process import Probe, Stopped
-from hubtok.observing.validating.target import check_examples, validate
 from hubtok.observing.validating.runs import Run
+from hubtok.observing.validating.target import check_examples
 from observing.validating.handwritten import MODULE, hubtok, stock_files, tiny, write
 
 ON_NUL = "def _tokenize(self, text):\n    if text == '\\0':\n        {}\n    return super()._tokenize(text)"

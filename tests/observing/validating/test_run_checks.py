@@ -5,13 +5,13 @@ from itertools import count
 
 import pytest
 
+from hubtok.hub.repo.targets import open_target
 from hubtok.observing.child.checks import CHECKS
 from hubtok.observing.running.process import Probe
-from hubtok.hub.repo.targets import open_target
 from hubtok.observing.validating.files.folder import Folder
-from reference.versions import MASKS_ASSISTANT_RIGHTLY
 from observing.validating.broken import CHAT, ERRORS, INIT, MARKED_CHAT, TOKENIZE, WARNINGS, method, on_call
 from observing.validating.handwritten import FAST_MODULE, STOCK, backend, tiny_files, write
+from reference.versions import MASKS_ASSISTANT_RIGHTLY
 
 OF_FAST_CLASSES = ("output.offsets", "use.assistant-mask", "agree.stock")
 

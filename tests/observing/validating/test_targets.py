@@ -8,8 +8,8 @@ import pytest
 import hubtok
 from fakehub import FakeHub
 from hubtok.errors import ServiceError, UsageError
-from hubtok.observing.running.staging import staged
 from hubtok.hub.repo.targets import locate, open_target
+from hubtok.observing.running.staging import staged
 from observing.validating.handwritten import CONFIG, MODULE, tiny, tiny_files, write
 
 

@@ -15,8 +15,8 @@ from hubtok.families.sentencepiece.spaces import SPACE, Spaces
 from hubtok.families.sentencepiece.unsupported import unsupported_feature
 from hubtok.spec.blocks import token_key
 from hubtok.spec.problems import quoted
+from hubtok.spec.vocabulary.pieces import Kind, Piece, SentencePieceModel
 from hubtok.spec.vocabulary.readings import HEX_BYTE
-from hubtok.spec.vocabulary.sentencepiece import Kind, Piece, SentencePieceModel
 from hubtok.spec.vocabulary.table import Ordinary
 
 _SPACE_INSIDE_WORD = re.compile(f"[^{SPACE}]{SPACE}")

@@ -7,7 +7,7 @@ from hubtok.families.evidence import Evidence
 from hubtok.families.sentencepiece.starter import TIES_COMMENT, blank
 from hubtok.spec.draft import Draft
 from hubtok.spec.vocabulary.found import copy_into
-from hubtok.spec.vocabulary.sentencepiece import Kind, SentencePieceModel
+from hubtok.spec.vocabulary.pieces import Kind, SentencePieceModel
 
 
 def candidates(evidence: Evidence) -> Iterator[Draft]:

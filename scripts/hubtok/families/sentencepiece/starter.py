@@ -5,7 +5,7 @@ from hubtok.families.starting import CERTAIN, assign_roles, draft_of
 from hubtok.resources import resource
 from hubtok.spec.draft import Draft
 from hubtok.spec.vocabulary.found import FoundFile, copy_into
-from hubtok.spec.vocabulary.sentencepiece import Kind
+from hubtok.spec.vocabulary.pieces import Kind
 
 TIES_COMMENT = "Where two cuts have the same score, ids may differ from the library's. Unigram renders only so."
 

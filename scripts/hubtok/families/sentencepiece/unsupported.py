@@ -1,7 +1,7 @@
 """The features of a SentencePiece model that no tokenizer.json has."""
 
 from hubtok.families.sentencepiece.spaces import SPACE
-from hubtok.spec.vocabulary.sentencepiece import Kind, SentencePieceModel
+from hubtok.spec.vocabulary.pieces import Kind, SentencePieceModel
 
 _BYTE_PIECES = [f"<0x{byte:02X}>" for byte in range(256)]
 

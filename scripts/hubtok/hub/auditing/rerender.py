@@ -5,13 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from hubtok.hub.auditing.releases import has_recorded_hashes
-from hubtok.hub.auditing.vouching import is_vouched_for
 from hubtok.errors import UsageError
 from hubtok.families import load_spec
 from hubtok.files import CHAT_TEMPLATE, SPEC_NAME, TEMPLATE_FOLDER
-from hubtok.rendering import build
+from hubtok.hub.auditing.releases import has_recorded_hashes
+from hubtok.hub.auditing.vouching import is_vouched_for
 from hubtok.hub.repo.tree import Tree
+from hubtok.rendering import build
 from hubtok.spec import Spec
 from hubtok.spec.sources import Sources
 from hubtok.version import __version__

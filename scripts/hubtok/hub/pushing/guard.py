@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from hubtok.observing.comparing.embedding import overflow
-from hubtok.observing.comparing.kinds import EMBEDDING
 from hubtok.files import CARD, CHAT_TEMPLATE, LICENSE, LOCK_NAME, SPEC_NAME, TEMPLATE_FOLDER
-from hubtok.progress import Progress
 from hubtok.hub.pushing import ids
 from hubtok.hub.pushing.ids import Verdict
 from hubtok.hub.pushing.options import Options
@@ -15,12 +12,15 @@ from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.plan import Plan, Published, after
 from hubtok.hub.pushing.result import Reason
 from hubtok.hub.pushing.staging import load_failures, staged
-from hubtok.rendering.tokenizer_json import DEFAULT_TEMPLATE, STOCK_CLASS
 from hubtok.hub.repo.auto_map import AUTO_TOKENIZER, auto_map, has_code
 from hubtok.hub.repo.leftovers import leftovers
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
 from hubtok.hub.repo.targets import holds_tokenizer
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.comparing.embedding import overflow
+from hubtok.observing.comparing.kinds import EMBEDDING
+from hubtok.progress import Progress
+from hubtok.rendering.tokenizer_json import DEFAULT_TEMPLATE, STOCK_CLASS
 from hubtok.spec.model import ROLES
 
 _FILES_THAT_ARE_NOT_LOADED = (CARD, LOCK_NAME, SPEC_NAME, LICENSE)

@@ -4,21 +4,21 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hubtok.hub.auditing.rerender import rerender
-from hubtok.observing.comparing.sides import diff
-from hubtok.observing.comparing.differences import Difference
 from hubtok.errors import UsageError
 from hubtok.files import SPEC_NAME
-from hubtok.progress import Progress
+from hubtok.hub.auditing.rerender import rerender
 from hubtok.hub.pushing.options import Options
 from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.plan import Published
 from hubtok.hub.pushing.result import Reason
 from hubtok.hub.pushing.staging import staged
-from hubtok.rendering.tokenizer_json import STOCK_CLASS
 from hubtok.hub.repo.auto_map import has_code, tokenizer_entry
 from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.comparing.differences import Difference
+from hubtok.observing.comparing.sides import compare_targets
+from hubtok.progress import Progress
+from hubtok.rendering.tokenizer_json import STOCK_CLASS
 from hubtok.version import __version__
 
 FLAG = "--allow-id-changes"
@@ -65,15 +65,14 @@ def _run_both(package: Package, published: Published, old: _Runnable, options: O
     if MODEL_CONFIG in old.tree:  # transformers reads the model's config too, so both sides get it.
         new = new.with_files({MODEL_CONFIG: old.tree.read(MODEL_CONFIG)})
     with staged(old.tree, old.code, published.repo_id) as old_folder, staged(new, package.code) as new_folder:
-        compared = diff(
+        compared = compare_targets(
             old_folder,
             new_folder,
-            corpus=options.corpus.path,
-            field=options.corpus.field,
-            allow=options.allow,
-            transformers=options.setup.version,
-            packages=options.setup.packages,
-            progress=progress,
+            setup=options.setup,
+            corpus=options.corpus,
+            allowances=options.allow,
+            trust_remote_code=False,
+            say=progress,
         )
     verdict = Verdict(notes=list(compared.notes), transformers=compared.transformers)
     stays_stock = not old.code and package.spec.remote_code != "required"

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hubtok.observing.comparing.corpus import Corpus
 from hubtok.errors import UsageError
 from hubtok.families import load_spec
 from hubtok.files import REPO_ID_RULE, SPEC_NAME, is_repo_id
-from hubtok.observing.running.sides import Setup
 from hubtok.hub.pushing.result import Reason
+from hubtok.observing.comparing.corpus import Corpus
+from hubtok.observing.running.sides import Setup
 
 DEFAULT_BRANCH = "main"
 COMMIT_ID = re.compile(r"[0-9a-fA-F]{40}")

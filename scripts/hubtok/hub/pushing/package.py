@@ -9,12 +9,12 @@ from hubtok.errors import HubtokError
 from hubtok.families import load_spec
 from hubtok.files import LOCK_NAME, SPEC_NAME, canonical
 from hubtok.hub.pushing.result import Reason
-from hubtok.rendering.lock import Lock, LockError, digest, read_lock
 from hubtok.hub.repo.names import is_model_or_git_file
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.validating.target import validate_folder
+from hubtok.rendering.folder import render_folder
+from hubtok.rendering.lock import Lock, LockError, digest, read_lock
 from hubtok.spec.model import Spec
-from hubtok.rendering.folder import render
-from hubtok.observing.validating.target import validate
 
 
 class Unfit(HubtokError):
@@ -64,7 +64,7 @@ def check(package: Package) -> None:
     """Validate a copy of exactly what would be sent. Raises Unfit."""
     with TemporaryDirectory(prefix="hubtok-") as scratch:
         package.tree.copy(package.files, Path(scratch))
-        report = validate(Path(scratch))
+        report = validate_folder(Path(scratch))
     if not report.ok:
         raise Unfit("validation", ["\n".join(finding.lines()) for finding in report.failures])
 
@@ -95,7 +95,7 @@ def _refuse_model_and_git_files(folder: Path, lock: Lock) -> None:
 
 
 def _refuse_stale_files(folder: Path) -> None:
-    stale = render(folder, check=True).stale
+    stale = render_folder(folder, check=True).stale
     if stale:
         messages = [f"{folder / each.file}: {each.reason.rstrip('.')}. Run `hubtok render`." for each in stale]
         raise Unfit("stale", messages)

@@ -12,11 +12,11 @@ from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.result import Reason
 from hubtok.hub.repo.hub import Hub
 from hubtok.hub.repo.imports import importers_of
-from hubtok.rendering.lock import Entry, Lock, digest
 from hubtok.hub.repo.names import is_licence, is_model_file, is_model_or_git_file
 from hubtok.hub.repo.reach import reachable
 from hubtok.hub.repo.snapshot import Snapshot
 from hubtok.hub.repo.tree import Tree
+from hubtok.rendering.lock import Entry, Lock, digest
 
 
 @dataclass

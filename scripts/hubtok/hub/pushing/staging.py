@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from hubtok.files import CARD
-from hubtok.observing.running.staging import tokenizer_alone
 from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.result import Reason
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.running.staging import tokenizer_alone
 from hubtok.observing.validating.target import check_examples
 
 

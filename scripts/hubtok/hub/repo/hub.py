@@ -14,12 +14,12 @@ from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
 
 from hubtok.files import CARD, LOCK_NAME
-from hubtok.progress import silent
 from hubtok.hub.repo.hub_errors import HubError, Transient
 from hubtok.hub.repo.hub_failures import FOREIGN_REPLY, REQUEST_ERRORS, explain
 from hubtok.hub.repo.hub_session import answer_of, chosen_timeout, hooked_session
 from hubtok.hub.repo.names import BACKEND, MAX_FILE_BYTES, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.snapshot import RemoteFile, Snapshot
+from hubtok.progress import silent
 from hubtok.version import __version__
 
 T = TypeVar("T")

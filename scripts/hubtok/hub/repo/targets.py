@@ -12,10 +12,10 @@ from typing import NamedTuple
 from hubtok.errors import UsageError
 from hubtok.files import LOCK_NAME, SPEC_NAME, is_repo_id
 from hubtok.hub.repo import auto_map
-from hubtok.rendering.lock import LockError, read_lock
 from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG, is_licence, is_sign_of_tokenizer
 from hubtok.hub.repo.selection import tokenizer_files
 from hubtok.hub.repo.tree import Tree
+from hubtok.rendering.lock import LockError, read_lock
 
 
 class OnHub(NamedTuple):

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from hubtok.errors import UsageError
 from hubtok.files import LOCK_NAME, decode_text, is_inside
-from hubtok.rendering.lock import Lock, LockError, parse_lock
 from hubtok.hub.repo.names import MAX_FILE_BYTES
 from hubtok.hub.repo.snapshot import Snapshot
+from hubtok.rendering.lock import Lock, LockError, parse_lock
 
 if TYPE_CHECKING:
     from hubtok.hub.repo.hub import Hub

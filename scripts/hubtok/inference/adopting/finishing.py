@@ -2,14 +2,14 @@
 
 from typing import get_args
 
-from hubtok.inference.adopting.trials import Examiner, Trial
-from hubtok.observing.comparing.descriptions import UNLIMITED, Description
-from hubtok.observing.comparing.probes import random_text, spread
-from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.families import FAMILIES
 from hubtok.files import CHAT_TEMPLATE, TEMPLATE_FOLDER
 from hubtok.hub.repo.auto_map import AUTO_TOKENIZER, auto_map
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
+from hubtok.inference.adopting.trials import Examiner, Trial
+from hubtok.observing.comparing.descriptions import UNLIMITED, Description
+from hubtok.observing.comparing.probes import random_text, spread
+from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.spec.draft import Draft
 from hubtok.spec.model import InputName
 from hubtok.spec.wrapping import wrapping_seen

@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from hubtok.inference.adopting.tokens import declared_tokens
-from hubtok.observing.comparing.probes import random_text
-from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.errors import SpecError
 from hubtok.families.evidence import Evidence
 from hubtok.hub.repo.names import BACKEND
+from hubtok.inference.adopting.tokens import declared_tokens
+from hubtok.observing.comparing.probes import random_text
+from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.spec.vocabulary.found import FoundFile
 
 _LONGEST_USUAL_TOKEN = 64

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import yaml
 
-from hubtok.observing.comparing.descriptions import Description
 from hubtok.files import CARD, LICENSE
 from hubtok.hub.repo.names import is_licence
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.comparing.descriptions import Description
 from hubtok.spec.draft import Draft
 from hubtok.spec.licences import is_known_licence
 from hubtok.spec.model import default_module_name

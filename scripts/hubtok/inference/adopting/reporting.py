@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from hubtok.families.evidence import Evidence
 from hubtok.inference.adopting.trials import Examiner, Trial
+from hubtok.observing.child.faults import brief, contrast, shorten
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Difference
 from hubtok.observing.comparing.kinds import describe
-from hubtok.families.evidence import Evidence
-from hubtok.observing.child.faults import brief, contrast, shorten
 
 _OTHER_ROUTES = {"ids.encode": "encode", "ids.tokenize": "tokenize", "ids.batch": "a batch", "ids.words": "split words"}
 

@@ -4,13 +4,13 @@ import string
 import unicodedata
 from collections.abc import Iterator
 
-from hubtok.inference.adopting.trials import Examiner, Trial
-from hubtok.observing.comparing.probes import random_text
-from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.families import FAMILIES, family_part
 from hubtok.families.changes import WHITESPACE
 from hubtok.families.evidence import Evidence
 from hubtok.families.starting import CERTAIN
+from hubtok.inference.adopting.trials import Examiner, Trial
+from hubtok.observing.comparing.probes import random_text
+from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.progress import Progress
 
 _FINALISTS = 4

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hubtok.observing.comparing.probes import random_text, spread
-from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.errors import SpecError
 from hubtok.observing.child.texts import TEXTS
+from hubtok.observing.comparing.probes import random_text, spread
+from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.rendering.trial import backend_of
 from hubtok.spec.draft import Draft
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from hubtok.errors import UsageError
 from hubtok.families import FAMILIES, family_part
+from hubtok.inference.starting.from_backend import copy_text_rules, require_same_ids
 from hubtok.spec.draft import Draft
 from hubtok.spec.taken_names import is_transformers_class
-from hubtok.inference.starting.from_backend import copy_text_rules, require_same_ids
 from hubtok.spec.vocabulary.found import FoundFile
 
 

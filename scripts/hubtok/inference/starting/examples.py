@@ -7,10 +7,10 @@ import tomlkit
 
 from hubtok.families import load_spec
 from hubtok.files import LICENSE, SPEC_NAME
+from hubtok.inference.starting.drafts import of_vocabulary
 from hubtok.resources import resource
 from hubtok.spec.draft import Draft
 from hubtok.spec.wrapping import parse_wrapping
-from hubtok.inference.starting.drafts import of_vocabulary
 
 _KEYS_OF_THAT_MODEL = ("repo_id", "description", "model_credit", "differences")
 

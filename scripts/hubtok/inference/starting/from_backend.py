@@ -9,8 +9,8 @@ from hubtok.observing.child.texts import TEXTS
 from hubtok.rendering.trial import backend_of
 from hubtok.spec.draft import Draft
 from hubtok.spec.problems import quoted
-from hubtok.spec.wrapping import wrapping_seen
 from hubtok.spec.vocabulary.found import FoundFile
+from hubtok.spec.wrapping import wrapping_seen
 
 _MOST_WORDS = 200
 

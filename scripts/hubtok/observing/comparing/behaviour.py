@@ -5,14 +5,22 @@ from collections import defaultdict
 from itertools import product
 from typing import Any
 
+from hubtok.observing.child.faults import brief
+from hubtok.observing.child.texts import NO_SUCH_TOKEN
 from hubtok.observing.comparing import probes
 from hubtok.observing.comparing.corpus import Batch
 from hubtok.observing.comparing.options import OptionComparison
-from hubtok.observing.comparing.pairing import Answers, Condition, Pairing, agreed_among, always, old_answers, one_raises
+from hubtok.observing.comparing.pairing import (
+    Answers,
+    Condition,
+    Pairing,
+    agreed_among,
+    always,
+    old_answers,
+    one_raises,
+)
 from hubtok.observing.comparing.probes import chunks, spread
 from hubtok.observing.comparing.shrinking import shortest_start
-from hubtok.observing.child.faults import brief
-from hubtok.observing.child.texts import NO_SUCH_TOKEN
 
 _NEW_TOKENS = ["<new_a>", "<new_b>"]
 _OFFSETS = {"offsets": "offsets.plain", "offsets-truncated": "offsets.truncated", "offsets-padded": "offsets.padded"}

@@ -13,10 +13,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hubtok.observing.comparing import records
-from hubtok.observing.comparing.records import MAX_TEXT, BadRecord, Line, Record
 from hubtok.errors import UsageError
 from hubtok.files import UTF8, encoding_of
+from hubtok.observing.comparing import records
+from hubtok.observing.comparing.records import MAX_TEXT, BadRecord, Line, Record
 from hubtok.progress import Advance, Progress, silent
 
 BATCH_LINES = 512

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hubtok.observing.comparing.tally import Tally
 from hubtok.observing.child.behaviour import ROLES
 from hubtok.observing.child.faults import brief, contrast
 from hubtok.observing.child.texts import PLACEHOLDER
+from hubtok.observing.comparing.tally import Tally
 from hubtok.observing.running.sides import Side
 from hubtok.spec.vocabulary.readings import readings
 

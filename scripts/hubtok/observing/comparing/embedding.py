@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from hubtok.observing.comparing.differences import Difference
 from hubtok.hub.repo.model_config import vocab_size
 from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.comparing.differences import Difference
 
 
 def overflow(old: Tree, new: Tree, differences: Iterable[Difference]) -> str | None:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import get_args
 
-from hubtok.observing.comparing.differences import Difference, Effect, Scope
 from hubtok.errors import UsageError
+from hubtok.observing.comparing.differences import Difference, Effect, Scope
 
 EMBEDDING = "vocab-size"
 """What `push` and `adopt` take to waive ids that the model has no embedding for."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from hubtok.observing.child.faults import brief, contrast
+from hubtok.observing.child.routes import ROUTES
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Scope
 from hubtok.observing.comparing.normal_forms import disputed_normal_forms
@@ -12,8 +14,6 @@ from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.comparing.shrinking import shrunk
 from hubtok.observing.comparing.tally import Tally
 from hubtok.observing.comparing.ties import TieJudge, may_break_ties_differently
-from hubtok.observing.child.faults import brief, contrast
-from hubtok.observing.child.routes import ROUTES
 from hubtok.observing.running.process import tidy
 from hubtok.observing.running.sides import Answer
 from hubtok.spec.vocabulary.special import looks_special

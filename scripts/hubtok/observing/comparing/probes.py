@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import TypeVar
 
+from hubtok.observing.child.texts import TEXTS
 from hubtok.observing.comparing.phrases import PHRASES
 from hubtok.observing.comparing.repertoire import Repertoire
-from hubtok.observing.child.texts import TEXTS
 
 T = TypeVar("T")
 

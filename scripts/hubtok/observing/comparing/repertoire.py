@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 
+from hubtok.families.regexes import longest_of
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Scope
-from hubtok.families.regexes import longest_of
 
 _MOST_TOKENS = 3000
 _BLOCK = 128

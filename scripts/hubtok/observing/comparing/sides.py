@@ -1,9 +1,10 @@
-"""`hubtok diff`: whether two tokenizers show a model the same thing."""
+"""Opens two tokenizers, and runs the whole comparison on them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
 from os import PathLike
 
+from hubtok.hub.repo.targets import open_target
 from hubtok.observing.comparing.behaviour import Comparison
 from hubtok.observing.comparing.corpus import Batch, Corpus
 from hubtok.observing.comparing.descriptions import (
@@ -14,15 +15,12 @@ from hubtok.observing.comparing.descriptions import (
     compare_special_tokens,
 )
 from hubtok.observing.comparing.differences import Diff
-from hubtok.observing.comparing.kinds import parse_allowances
 from hubtok.observing.comparing.pairing import Pairing
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.comparing.tally import Tally
 from hubtok.observing.comparing.ties import note_unseen_ties
-from hubtok.observing.running.process import DEFAULT_TIMEOUT
 from hubtok.observing.running.sides import Setup, Side, Unusable, open_side, require_runnable, working_side
-from hubtok.progress import Progress, silent
-from hubtok.hub.repo.targets import open_target
+from hubtok.progress import Progress
 
 _BYPASSED = (
     "On transformers {version} the old tokenizer's own _tokenize is never called, so its ids may not be those that "
@@ -30,28 +28,19 @@ _BYPASSED = (
 )
 
 
-def diff(
+def compare_targets(
     old: str | PathLike[str],
     new: str | PathLike[str],
     *,
-    corpus: str | PathLike[str] | None = None,
-    field: str | None = None,
-    allow: str | Iterable[str] = (),
-    transformers: str | None = None,
-    packages: Iterable[str] = (),
-    trust_remote_code: bool = False,
-    timeout: float = DEFAULT_TIMEOUT,
-    progress: Callable[[str], None] | None = None,
+    setup: Setup,
+    corpus: Corpus,
+    allowances: tuple[str, ...],
+    trust_remote_code: bool,
+    say: Progress,
 ) -> Diff:
-    """Compare two folders, whose code is run, or repos, whose code is run only with `trust_remote_code`.
-
-    The keywords are the command's flags; `packages` is --with. `timeout` bounds loading, and each batch of texts.
-    """
-    setup = Setup.of(transformers, packages, timeout)
-    allowances = parse_allowances(allow)
-    say = progress or silent
+    """Compare two folders or repos, each in a child process."""
     with ExitStack() as stack:
-        batches = stack.enter_context(Corpus.of(corpus, field).open(say))
+        batches = stack.enter_context(corpus.open(say))
         targets = [stack.enter_context(open_target(target, say)) for target in (old, new)]
         for target in targets:
             require_runnable(target, trust_remote_code)

@@ -5,10 +5,10 @@ from collections import Counter
 from math import fsum, isclose
 from typing import Any, NamedTuple
 
-from hubtok.observing.comparing.descriptions import Description
-from hubtok.observing.comparing.tally import Tally
 from hubtok.files import SPEC_NAME
 from hubtok.hub.repo.names import BACKEND
+from hubtok.observing.comparing.descriptions import Description
+from hubtok.observing.comparing.tally import Tally
 
 _ROUNDING = 2**-21  # The library adds scores up in floats of 32 bits.
 

@@ -14,15 +14,15 @@ from packaging.version import Version
 
 from hubtok.errors import ServiceError, UsageError
 from hubtok.files import SPEC_NAME
-from hubtok.observing.running.environments import OLDEST, OLDEST_FOR_ORIGINALS, parse_versions, python_for
-from hubtok.observing.child.texts import PLAIN
-from hubtok.observing.running.process import DEFAULT_TIMEOUT, Probe, Stopped, check_timeout, tidy
-from hubtok.observing.running.staging import staged
 from hubtok.hub.repo.auto_map import has_code
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_modules
 from hubtok.hub.repo.targets import Target
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.child.texts import PLAIN
+from hubtok.observing.running.environments import OLDEST, OLDEST_FOR_ORIGINALS, parse_versions, python_for
+from hubtok.observing.running.process import DEFAULT_TIMEOUT, Probe, Stopped, check_timeout, tidy
+from hubtok.observing.running.staging import staged
 
 # 4.33 is the last release whose constructor does not ask for the vocabulary, which much older code has not set by then.
 OLDER_VERSIONS = ("4.57.6", "4.46.3", "4.33.3")

@@ -1,54 +1,73 @@
-"""`hubtok validate`: find what is wrong with a tokenizer, on one version of transformers or several."""
+"""Finds what is wrong with a tokenizer, on one version of transformers or several."""
 
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError
 from importlib.metadata import version as installed_version
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from hubtok.errors import ServiceError, UsageError
-from hubtok.observing.running.environments import parse_versions, python_for, resolve
-from hubtok.observing.child.checks import CHECKS
-from hubtok.observing.child.faults import Skip
-from hubtok.observing.running.process import DEFAULT_TIMEOUT, check_timeout
-from hubtok.observing.running.staging import staged
-from hubtok.progress import Progress, silent
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
 from hubtok.hub.repo.targets import open_target
+from hubtok.observing.child.checks import CHECKS
+from hubtok.observing.child.faults import Skip
+from hubtok.observing.running.environments import parse_versions, python_for, resolve
+from hubtok.observing.running.process import DEFAULT_TIMEOUT, check_timeout
+from hubtok.observing.running.staging import staged
 from hubtok.observing.validating.catalogue import CATALOGUE, parse_check_ids
 from hubtok.observing.validating.files import FILE_CHECKS
 from hubtok.observing.validating.files.folder import Folder
 from hubtok.observing.validating.ledger import Column, add_up
 from hubtok.observing.validating.report import Finding, Report
 from hubtok.observing.validating.runs import LOAD, ROUND_TRIPS, Run
+from hubtok.progress import Progress, silent
 
 
-def validate(
-    target: str | PathLike[str],
-    *,
-    transformers: str | Iterable[str] = (),
-    trust_remote_code: bool = False,
-    strict: bool = False,
-    ignore: str | Iterable[str] = (),
-    timeout: float = DEFAULT_TIMEOUT,
-    packages: Iterable[str] = (),
-    progress: Progress | None = None,
-) -> Report:
-    """Check a folder, whose code is run, or `org/name[@revision]`, whose code is run only with `trust_remote_code`.
+@dataclass(frozen=True)
+class Validation:
+    """How to validate. With no versions, the installed one is used."""
 
-    `transformers` are versions, "latest" or "all", each installed with `packages`; by default the installed version
-    is used. `timeout` bounds each version. Faults are returned; a target or a version that cannot be had raises.
-    """
-    say = progress or silent
-    packages = list(packages)
-    versions, waived = check_options(transformers, ignore, timeout, packages)
+    versions: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
+    trust_remote_code: bool = False
+    strict: bool = False
+    waived: tuple[str, ...] = ()
+    timeout: float = DEFAULT_TIMEOUT
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        transformers: str | Iterable[str] = (),
+        packages: Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
+        **others: Any,
+    ) -> "Validation":
+        """From the options as a user gives them. Raises UsageError."""
+        how = cls(tuple(parse_versions(transformers)), tuple(packages), waived=parse_check_ids(ignore), **others)
+        check_timeout(how.timeout)
+        if how.packages and not how.versions:
+            raise UsageError(
+                "--with adds a package to the environments of --transformers. Give that too, or pip install it."
+            )
+        return how
+
+
+def validate_folder(folder: Path) -> Report:
+    """On the installed transformers."""
+    return validate_target(folder, Validation(), silent)
+
+
+def validate_target(target: str | PathLike[str], how: Validation, say: Progress) -> Report:
     with open_target(target, say) as opened:
-        folder = Folder(opened, extra_packages=bool(packages))
+        folder = Folder(opened, extra_packages=bool(how.packages))
         pythons, left_out = {}, None
-        if not opened.may_run(trust_remote_code):
+        if not opened.may_run(how.trust_remote_code):
             left_out = "the repo has its own code, which runs only with --trust-remote-code"
         elif folder.spec and TOKENIZER_CONFIG not in folder.names:
             left_out = "the bundle is not rendered"
@@ -57,29 +76,18 @@ def validate(
             columns[0].skip_rest(list(CATALOGUE), left_out)
         else:
             environments: dict[str, Path | None] = {
-                version: python_for(version, packages, say) for version in dict.fromkeys(map(resolve, versions))
+                version: python_for(version, how.packages, say) for version in dict.fromkeys(map(resolve, how.versions))
             }
             environments = environments or {_installed(): None}
             say(f"{opened.name}: checking on transformers {', '.join(environments)}")
             with staged(opened) as copy:
-                files, runs = _check_all(folder, copy, environments, timeout)
+                files, runs = _check_all(folder, copy, environments, how.timeout)
             columns = [files, *(run.finish() for run in runs)]
             pythons = {run.version: run.python_version for run in runs}
-    outcomes, findings = add_up(columns, waived)
-    return Report(opened.name, opened.commit, tuple(pythons), outcomes, findings, strict, waived, left_out, pythons)
-
-
-def check_options(
-    transformers: str | Iterable[str], ignore: str | Iterable[str], timeout: float, packages: Sequence[str]
-) -> tuple[list[str], tuple[str, ...]]:
-    """The versions and the waived checks, once the options are known to be usable."""
-    check_timeout(timeout)
-    versions = parse_versions(transformers)
-    if packages and not versions:
-        raise UsageError(
-            "--with adds a package to the environments of --transformers. Give that too, or pip install it."
-        )
-    return versions, parse_check_ids(ignore)
+    outcomes, findings = add_up(columns, how.waived)
+    return Report(
+        opened.name, opened.commit, tuple(pythons), outcomes, findings, how.strict, how.waived, left_out, pythons
+    )
 
 
 def check_examples(

@@ -1,12 +1,10 @@
 """A vocabulary file as data, whatever its format."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hubtok.spec.limits import MAX_IDS, MAX_TOKEN_BYTES
-
-if TYPE_CHECKING:
-    from hubtok.spec.vocabulary.sentencepiece import SentencePieceModel
+from hubtok.spec.vocabulary.pieces import SentencePieceModel
 
 Format = Literal[
     "lines", "fairseq", "json list", "json object", "tokenizer.json", "tekken", "rwkv", "tiktoken", "sentencepiece"
@@ -43,7 +41,7 @@ class VocabFile:
     """The pattern of a tekken.json."""
     names: dict[int, str] = field(default_factory=dict)
     """The special tokens that a tekken.json names, by id."""
-    sentencepiece: "SentencePieceModel | None" = None
+    sentencepiece: SentencePieceModel | None = None
 
     @property
     def has_ids(self) -> bool:

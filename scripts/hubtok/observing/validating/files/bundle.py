@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from hubtok.errors import UsageError
 from hubtok.files import CARD, LICENSE, LOCK_NAME, SPEC_NAME
-from hubtok.observing.child.checks.registry import check
-from hubtok.observing.child.faults import Fault, Skip
 from hubtok.hub.repo.folders import is_bundle
 from hubtok.hub.repo.names import MODEL_CONFIG
-from hubtok.rendering.folder import render, render_built
+from hubtok.observing.child.checks.registry import check
+from hubtok.observing.child.faults import Fault, Skip
 from hubtok.observing.validating.files.folder import Folder
+from hubtok.rendering.folder import render_built, render_folder
 
 THE_MODELS_OWN = (CARD, LICENSE)
 
@@ -25,7 +25,9 @@ def bundle_is_fresh(folder: Folder) -> Iterator[Fault]:
         return
     try:
         result = (
-            render_built(folder.path, folder.built, check=True) if folder.built else render(folder.path, check=True)
+            render_built(folder.path, folder.built, check=True)
+            if folder.built
+            else render_folder(folder.path, check=True)
         )
     except UsageError as error:
         got = str(error).replace(f"{folder.path}/", "")

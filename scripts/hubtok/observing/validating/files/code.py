@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from hubtok.observing.child.checks.registry import check
-from hubtok.observing.child.faults import Fault, Skip, brief
 from hubtok.hub.repo.auto_map import has_code, tokenizer_entry
 from hubtok.hub.repo.names import BACKEND, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_modules
+from hubtok.observing.child.checks.registry import check
+from hubtok.observing.child.faults import Fault, Skip, brief
 from hubtok.observing.validating.files.folder import Folder
 
 WITH_TRANSFORMERS = {"transformers", "tokenizers", "huggingface_hub", "numpy", "regex", "safetensors", "packaging"}

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Iterator
 
 from hubtok.files import CHAT_TEMPLATE, UTF8, decode_text, encoding_of
-from hubtok.observing.child.checks.registry import check
-from hubtok.observing.child.faults import Fault, Skip, brief
 from hubtok.hub.repo.auto_map import has_code, tokenizer_entry
 from hubtok.hub.repo.names import BACKEND, MAX_FILE_BYTES, MODEL_CONFIG, TOKENIZER_CONFIG
+from hubtok.observing.child.checks.registry import check
+from hubtok.observing.child.faults import Fault, Skip, brief
 from hubtok.observing.validating.files.code import modules_of
 from hubtok.observing.validating.files.folder import Folder
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from hubtok.errors import SpecError
 from hubtok.families import load_spec
-from hubtok.observing.child.subject import Facts
-from hubtok.rendering import Build, build
-from hubtok.rendering.tokenizer_json import STOCK_CLASS
 from hubtok.hub.repo.auto_map import has_code, tokenizer_entry
 from hubtok.hub.repo.folders import is_bundle
 from hubtok.hub.repo.model_config import vocab_size
 from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_files
 from hubtok.hub.repo.targets import Target
+from hubtok.observing.child.subject import Facts
+from hubtok.rendering import Build, build
+from hubtok.rendering.tokenizer_json import STOCK_CLASS
 from hubtok.spec.model import Spec
 
 BACKEND_ADDED = f"{BACKEND}'s added_tokens"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.observing.child.behaviour import ROLES
 from hubtok.observing.child.checks.registry import check
 from hubtok.observing.child.faults import Fault, Skip, brief
-from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.observing.validating.files.folder import Folder
 
 ADDED, ROLE_MAP = "added_tokens.json", "special_tokens_map.json"

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from hubtok.errors import SpecError
 from hubtok.families.merging import last_merge
+from hubtok.hub.repo.names import BACKEND
 from hubtok.observing.child.checks.registry import check
 from hubtok.observing.child.faults import Fault, Skip, brief
 from hubtok.observing.child.texts import PLACEHOLDER
-from hubtok.hub.repo.names import BACKEND
 from hubtok.observing.validating.files.folder import Folder
 from hubtok.spec.vocabulary.found import FoundFile
 
