@@ -14,6 +14,7 @@ from observing.validating.handwritten import write
 def fewer_probes(request, monkeypatch):
     """`differ` runs dozens of comparisons. The other slow tests have the texts of a million characters."""
     if "differ" in request.fixturenames or not request.node.get_closest_marker("slow"):
+        monkeypatch.setenv("HUBTOK_PROBES", "all")
         monkeypatch.setattr(probes, "LONG_TEXTS", (10_000,))
         monkeypatch.setattr(probes, "SEQUENCE_LETTERS", 30_000)
 

@@ -6,6 +6,7 @@ import platform
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,12 @@ class Operations:
             {key: getattr(fault, key) for key in keys} for fault in subject.faults if first[fault.message] is fault
         ]
         return {"faults": faults, "skipped": skipped, "loaded": hasattr(subject, "tok"), "stock": subject.stock}
+
+    def run(self, function: str, call: str, given: dict[str, Any]) -> dict[str, Any]:
+        """What `function`, named as MODULE.NAME in this package, gives or raises for the subject."""
+        module, _, name = function.rpartition(".")
+        action = getattr(import_module(f"{__package__}.{module}"), name)
+        return attempt(call, lambda: _outcome(partial(action, self.subject, **given)))
 
     def describe(self) -> dict[str, Any]:
         """The vocabulary, the special tokens and the settings."""

@@ -21,6 +21,7 @@ from hubtok.observing.comparing.pairing import (
 )
 from hubtok.observing.comparing.probes import chunks, spread
 from hubtok.observing.comparing.shrinking import shortest_start
+from hubtok.observing.running.budget import FEW_PROBES, chosen_budget
 
 _NEW_TOKENS = ["<new_a>", "<new_b>"]
 _OFFSETS = {"offsets": "offsets.plain", "offsets-truncated": "offsets.truncated", "offsets-padded": "offsets.padded"}
@@ -42,7 +43,8 @@ class Comparison:
         self.tally = pairing.tally
         self.same_ids = {token_id for token_id in same_ids if token_id >= 0}
         self.probes = 0
-        self.notes: list[str] = []
+        self.budget = chosen_budget()
+        self.notes = [] if self.budget.is_whole else [FEW_PROBES]
         self._first_answers: dict[str, Answers] = {}
 
     def on_probes(self) -> None:
@@ -50,17 +52,19 @@ class Comparison:
         spellings = set(self.pairing.spellings)
         token_texts = [text for text in self._texts_of_tokens() if text not in spellings]
         short_texts = probes.for_every_route(repertoire, token_texts, self.pairing.spellings)
-        self._by_every_route(short_texts)
+        on_every_route = self.budget.share_of(short_texts)
+        self._by_every_route(list(dict.fromkeys(["", repertoire.sample, *on_every_route])))
 
         texts = [*probes.of_characters(repertoire), *probes.of_own_letters(repertoire)]
         texts += [*probes.of_phrases(repertoire), *probes.of_repeats(repertoire), *probes.of_nucleotides(repertoire)]
+        texts = [*short_texts, *self.budget.share_of(texts)]
         texts += probes.of_spellings(repertoire, self.pairing.spellings)
-        bulk = [*token_texts, *probes.of_vocabulary(repertoire, token_texts)]
+        bulk = [*token_texts, *self.budget.share_of(probes.of_vocabulary(repertoire, token_texts))]
         if len(token_texts) <= _SMALL_VOCABULARY:
             texts, bulk = texts + bulk, []
         texts = [text for text in dict.fromkeys(texts) if text not in self._first_answers]
         self._encode(texts + self.pairing.suspects("text", bulk))
-        self.probes = len(short_texts) + len(texts) + len(bulk)
+        self.probes = len(self._first_answers) + len(texts) + len(bulk)
         self._on_long_texts()
         self.options.on_own_words()
         self._on_lookups()
@@ -162,7 +166,7 @@ class Comparison:
     def _on_long_texts(self) -> None:
         """Some tokenizers cut a long text, and some put more special tokens into it."""
         for length in probes.LONG_TEXTS:
-            if "ids.text:own" in self.tally:
+            if "ids.text:own" in self.tally or length > self.budget.longest_text:
                 return
             text = probes.whole_words(self.repertoire, length)
             self.probes += 1

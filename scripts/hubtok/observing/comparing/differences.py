@@ -14,6 +14,7 @@ _KINDS_THAT_CHANGE_INPUT = {
     "default.truncation_side",
     "default.model_max_length",
 }
+_TOKENS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,21 @@ def flags_for(differences: Iterable[Difference]) -> str:
 
 
 @dataclass(frozen=True)
+class Unreached:
+    """A place in the old tokenizer's code where something can happen that no probe made happen."""
+
+    file: str
+    line: int
+    code: str
+    reason: str
+    changes_ids: bool
+    """Whether some text might get there, and then get other ids."""
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: `{self.code}` {self.reason}."
+
+
+@dataclass(frozen=True)
 class Diff:
     """How two tokenizers differ. `probes` and `corpus_lines` count the texts that both were given."""
 
@@ -75,6 +91,11 @@ class Diff:
     """The version that the old tokenizer ran on."""
     new_transformers: str | None = None
     notes: list[str] = field(default_factory=list)
+    unreached: tuple[Unreached, ...] = ()
+    unproduced: tuple[str, ...] = ()
+    """The old tokenizer's ordinary tokens that no text was encoded to."""
+    versions: tuple[str, ...] = ()
+    """Every version of transformers that one of the two ran on."""
 
     @property
     def same(self) -> bool:
@@ -85,6 +106,15 @@ class Diff:
         """Whether every difference is allowed."""
         return all(difference.allowed for difference in self.differences)
 
+    def doubts(self) -> list[str]:
+        """The reasons to think that some text which was not tried gets other ids, a sentence each."""
+        doubts = [str(branch) for branch in self.unreached if branch.changes_ids]
+        if self.unproduced:
+            shown = ", ".join(map(repr, self.unproduced[:_TOKENS_SHOWN]))
+            doubts.append(f"No text was encoded to {len(self.unproduced):,} of its ordinary tokens, such as {shown}.")
+        return doubts
+
     def to_json(self) -> dict[str, Any]:
+        fields = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
         differences = [difference.to_json() for difference in self.differences]
-        return {**asdict(self), "same": self.same, "ok": self.ok, "differences": differences}
+        return {**fields, "same": self.same, "ok": self.ok, "differences": differences}

@@ -9,6 +9,10 @@ from hubtok.observing.comparing.differences import Difference, Effect, Scope
 
 EMBEDDING = "vocab-size"
 """What `push` and `adopt` take to waive ids that the model has no embedding for."""
+REFUSALS = ("interface", "decoding", "transformers")
+"""What `push` and `adopt` take to waive harm to the rest of the repo."""
+UNREACHED = "unreached"
+"""What `adopt` takes to choose a family although some of the original's code was never run."""
 
 KINDS: dict[str, tuple[Effect, str]] = {
     "load.old": ("ids", "the old tokenizer cannot be loaded or stops, so the comparison is incomplete"),
@@ -64,6 +68,8 @@ KINDS: dict[str, tuple[Effect, str]] = {
     "api.switch": ("other", "setting add_bos_token or add_eos_token has another effect"),
     "api.size": ("other", "len, vocab_size or all_special_ids differs"),
     "api.attribute": ("other", "a public attribute or method is gone, or has another value"),
+    "api.method": ("other", "a method gives another result"),
+    "api.script": ("other", "the function of --script gives another result"),
     "api.argument": ("other", "an argument of the constructor is gone"),
 }
 
@@ -85,7 +91,7 @@ def parse_allowances(given: str | Iterable[str]) -> tuple[str, ...]:
     allowances = tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
     for allowance in allowances:
         kind, has_scope, scope = allowance.partition(":")
-        if kind.removeprefix("old-raises.").removeprefix("new-raises.") not in (*KINDS, EMBEDDING):
+        if kind.removeprefix("old-raises.").removeprefix("new-raises.") not in (*KINDS, EMBEDDING, UNREACHED, *REFUSALS):
             nearest = "".join(f" Did you mean {match}?" for match in get_close_matches(kind, KINDS, 1))
             raise UsageError(
                 f"--allow: there is no difference {kind!r}. Give an id that `hubtok diff` prints.{nearest}"

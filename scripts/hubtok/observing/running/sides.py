@@ -137,6 +137,12 @@ class Side:
         """None stands for an input that raises."""
         return [answer.get("value") for answer in self.observe(route, inputs)]
 
+    def run(self, function: str, call: str, /, **given: Any) -> Answer:
+        """Call MODULE.NAME(subject, **given) of the child's package. `call` names it if it never returns."""
+        self.probe.send("run", function=function, call=call, given=given)
+        answer: Answer = self.receive()
+        return answer
+
     def value(self, operation: str, call: str, **arguments: Any) -> Any:
         """The result of an operation that must not raise. `call` names it if it does."""
         self.probe.send(operation, **arguments)
