@@ -91,7 +91,12 @@ def parse_allowances(given: str | Iterable[str]) -> tuple[str, ...]:
     allowances = tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
     for allowance in allowances:
         kind, has_scope, scope = allowance.partition(":")
-        if kind.removeprefix("old-raises.").removeprefix("new-raises.") not in (*KINDS, EMBEDDING, UNREACHED, *REFUSALS):
+        if kind.removeprefix("old-raises.").removeprefix("new-raises.") not in (
+            *KINDS,
+            EMBEDDING,
+            UNREACHED,
+            *REFUSALS,
+        ):
             nearest = "".join(f" Did you mean {match}?" for match in get_close_matches(kind, KINDS, 1))
             raise UsageError(
                 f"--allow: there is no difference {kind!r}. Give an id that `hubtok diff` prints.{nearest}"
