@@ -55,3 +55,17 @@ def tokenizer_entry(tree: Tree) -> Any:
 def has_code(tree: Tree) -> bool:
     """Whether loading the tokenizer with trust_remote_code would run a repo's code."""
     return tokenizer_entry(tree) is not None
+
+
+def local_entry(tree: Tree) -> Any:
+    """The AutoTokenizer entry as a folder can load it: without org/name-- wherever the tree has that module."""
+    entry = tokenizer_entry(tree)
+    if not isinstance(entry, list):
+        return entry
+    return [_local_name(name, tree) for name in entry]
+
+
+def _local_name(name: Any, tree: Tree) -> Any:
+    if isinstance(name, str) and Reference.parse(name).file in tree:
+        return name.rpartition("--")[2]
+    return name

@@ -1,21 +1,28 @@
 """What a command is pointed at: a folder, or `org/name[@revision]` on the Hub."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hubtok.errors import UsageError
 from hubtok.files import LOCK_NAME, SPEC_NAME, is_repo_id
-from hubtok.hub.repo import auto_map
+from hubtok.hub.repo.auto_map import Reference, has_code
+from hubtok.hub.repo.foreign_code import foreign_references, with_foreign_code
+from hubtok.hub.repo.hub_errors import RepoMissing
 from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG, is_licence, is_sign_of_tokenizer
 from hubtok.hub.repo.selection import tokenizer_files
+from hubtok.hub.repo.subfolders import ROOT, as_loaded, overlooked_subfolders, parse_subfolder
 from hubtok.hub.repo.tree import Tree
+from hubtok.progress import Progress, silent
 from hubtok.rendering.lock import LockError, read_lock
+
+if TYPE_CHECKING:
+    from hubtok.hub.repo.hub import Hub
 
 
 class OnHub(NamedTuple):
@@ -25,22 +32,40 @@ class OnHub(NamedTuple):
 
 @dataclass(frozen=True)
 class Target:
-    """A tokenizer's files in `folder`. For a repo on the Hub, `files` also names those that were not downloaded."""
+    """A tokenizer's files in `folder`. Where that is a copy, `files` also names those that were not copied."""
 
     name: str
     folder: Path
     files: tuple[str, ...]
     repo_id: str | None = None
     commit: str | None = None
+    subfolder: str = ROOT
+    copied_from: Tree | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def tree(self) -> Tree:
         """The files that are in `folder`."""
         return Tree.of_folder(self.folder, self.files)
 
+    @cached_property
+    def whole(self) -> Tree:
+        """Every file of the repo or folder, with this tokenizer's at the root. A file is fetched when it is read."""
+        if self.copied_from is None:
+            return Tree.of_folder(self.folder)
+        return self.copied_from
+
+    @property
+    def code_from(self) -> str | None:
+        """The other repo whose code `auto_map` names, if there is one."""
+        return next((each.repo_id for each in foreign_references(self.tree, self.repo_id)), None)
+
     def may_run(self, trust_remote_code: bool) -> bool:
-        """Whether the tokenizer may be loaded: always from a folder, and from the Hub if trusted or without code."""
-        return self.repo_id is None or trust_remote_code or not auto_map.has_code(self.tree)
+        """Whether the tokenizer may be loaded. Code that comes from the Hub needs trust; that in a folder does not."""
+        if trust_remote_code:
+            return True
+        if self.repo_id is None:
+            return _has_copies(self.tree, foreign_references(self.tree, None))
+        return not has_code(self.tree)
 
 
 def locate(target: str | PathLike[str]) -> Path | OnHub:
@@ -62,26 +87,82 @@ def locate(target: str | PathLike[str]) -> Path | OnHub:
 
 
 @contextmanager
-def open_target(target: str | PathLike[str], progress: Callable[[str], None] | None = None) -> Iterator[Target]:
-    """A folder as it is, or a repo's tokenizer files in a temporary folder."""
+def open_target(
+    target: str | PathLike[str],
+    progress: Progress | None = None,
+    *,
+    subfolder: str | None = None,
+    trust_remote_code: bool = False,
+) -> Iterator[Target]:
+    """A folder as it is, or a temporary copy of a tokenizer's files. Another repo's code is fetched only if trusted."""
     name = os.fspath(target)
+    say = progress or silent
+    chosen = parse_subfolder(subfolder)
     place = locate(target)
     if isinstance(place, Path):
         found = Target(name, place, _list(place))
-        _require_tokenizer(name, found.tree)
-        yield found
-        return
-    from hubtok.hub.repo.hub import Hub  # huggingface_hub is slow to import.
+        chosen = _choose_subfolder(name, found.tree, chosen, say)
+        if chosen == ROOT and not (trust_remote_code and found.code_from):
+            _require_tokenizer(name, found.tree)
+            yield found
+            return
+        repo = found.whole
+    else:
+        hub = _connect(say)
+        snapshot = hub.snapshot(place.repo_id, place.revision)
+        repo = Tree.of_commit(hub, snapshot)
+        found = Target(name, Path(), (), place.repo_id, snapshot.commit)
+        chosen = _choose_subfolder(name, repo, chosen, say)
+        say(f"{name}: downloading the tokenizer's files")
 
-    hub = Hub.connect(progress)
-    snapshot = hub.snapshot(place.repo_id, place.revision)
-    tree = Tree.of_commit(hub, snapshot)
+    tree = as_loaded(repo, chosen)
     if MODEL_CONFIG not in tree:  # With one, transformers may know where the tokenizer is.
-        _require_tokenizer(name, tree)
-    hub.progress(f"{name}: downloading the tokenizer's files")
+        _require_tokenizer(f"{name}/{chosen}".rstrip("/"), tree)
+    if trust_remote_code:
+        tree = with_its_code(tree, found.repo_id, say)
     wanted = [*tokenizer_files(tree), *filter(is_licence, tree.names)]
     with tree.only(wanted).on_disk() as folder:
-        yield Target(name, folder, tuple(snapshot.files), place.repo_id, snapshot.commit)
+        yield replace(found, folder=folder, files=tuple(sorted(tree.names)), subfolder=chosen, copied_from=tree)
+
+
+def with_its_code(tree: Tree, repo_id: str | None, say: Progress) -> Tree:
+    """`tree`, with the modules that its `auto_map` names in another repo. `repo_id` is None for a folder."""
+    foreign = foreign_references(tree, repo_id)
+    if not foreign:
+        return tree
+    try:
+        return with_foreign_code(tree, foreign, _connect(say))
+    except RepoMissing as error:
+        if not _has_copies(tree, foreign):
+            raise
+        say(f"{error} The copy of {foreign[0].file} beside the tokenizer is used in its place.")
+        return tree
+
+
+def holds_tokenizer(tree: Tree) -> bool:
+    return any(map(is_sign_of_tokenizer, tree.names)) or has_code(tree)
+
+
+def _has_copies(tree: Tree, foreign: list[Reference]) -> bool:
+    return all(each.file in tree for each in foreign)
+
+
+def _connect(say: Progress) -> "Hub":
+    from hubtok.hub.repo.hub import Hub  # huggingface_hub is slow to import.
+
+    return Hub.connect(say)
+
+
+def _choose_subfolder(name: str, repo: Tree, given: str | None, say: Progress) -> str:
+    if given is not None:
+        return given
+    subfolders = overlooked_subfolders(repo)
+    if not subfolders:
+        return ROOT
+    if len(subfolders) > 1:
+        raise UsageError(f"{name}: has tokenizers in {', '.join(subfolders)}. Choose one with --subfolder.")
+    say(f"{name}: its tokenizer is in the subfolder {subfolders[0]}")
+    return subfolders[0]
 
 
 def _list(folder: Path) -> tuple[str, ...]:
@@ -92,10 +173,6 @@ def _list(folder: Path) -> tuple[str, ...]:
         if lock:
             paths += [folder / name for name in lock.files]
     return tuple(sorted({path.relative_to(folder).as_posix() for path in paths if os.path.isfile(path)}))
-
-
-def holds_tokenizer(tree: Tree) -> bool:
-    return any(map(is_sign_of_tokenizer, tree.names)) or auto_map.has_code(tree)
 
 
 def _require_tokenizer(name: str, tree: Tree) -> None:
