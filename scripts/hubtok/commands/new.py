@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from hubtok.commands.options import (
+    AccelerateOption,
     JsonFlag,
     Options,
     with_options_of,
@@ -22,7 +23,7 @@ from hubtok.families import FAMILIES
 from hubtok.inference.starting.drafts import class_name_for, of_family, of_vocabulary
 from hubtok.inference.starting.examples import copy_of_example, example_with_vocabulary
 from hubtok.rendering import build
-from hubtok.rendering.writing import replace_files
+from hubtok.rendering.writing import replace_files, write_new_folder
 from hubtok.resources import example_bundles
 from hubtok.spec.draft import Draft
 
@@ -56,6 +57,7 @@ def new(
     ] = None,
     class_name: Annotated[str | None, typer.Option(metavar="NAME", help="The generated class's name.")] = None,
     repo_id: Annotated[str | None, typer.Option(metavar="ID", help="The repo to publish to, as org/name.")] = None,
+    accelerate: AccelerateOption = True,
 ) -> NewResult:
     """Write the sources of a bundle that renders as it is. Nothing is ever overwritten."""
     folder = Path(folder)
@@ -74,9 +76,10 @@ def new(
 
     guesses = []
     if like is not None and vocabulary is None:
-        files = copy_of_example(like, class_name, repo_id)
+        files = copy_of_example(like, class_name, repo_id, accelerate=accelerate)
     else:
         draft = _draft(folder, like, family, vocabulary)
+        draft.accelerate = accelerate
         if class_name is not None:
             draft.class_name = class_name
         if repo_id is not None:
@@ -96,7 +99,8 @@ def _draft(folder: Path, like: str | None, family: str | None, vocabulary: Path 
     else:
         return example_with_vocabulary(like, vocabulary)
     draft.class_name = class_name_for(folder)
-    draft.comments["remote_code"] = "AutoTokenizer loads it as it is, and trust_remote_code=True makes it faster"
+    if draft.remote_code == "optional":
+        draft.comments["remote_code"] = "AutoTokenizer loads it as it is, and trust_remote_code=True loads the module"
     return draft
 
 
@@ -109,8 +113,7 @@ def _write(folder: Path, files: dict[str, bytes], vocabulary: Path | None) -> li
     taken = [folder / name for name in files if lexists(folder / name)]
     if taken:
         raise UsageError("\n".join(f"{path}: exists, and is never overwritten. Name another folder." for path in taken))
-    folder.mkdir(parents=True, exist_ok=True)
-    replace_files(folder, files)
+    write_new_folder(folder, files)
     return list(files)
 
 

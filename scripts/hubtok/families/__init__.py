@@ -1,5 +1,5 @@
-"""The families of tokenizers. Each is a package here that owns all its facts, and a name in `registry.py`."""
+"""The families of tokenizers. Each is one file or one folder here, which owns all its facts."""
 
-from hubtok.families.registry import FAMILIES, FamilySpec, family_part, load_spec, read_spec
+from hubtok.families.registry import FAMILIES, FamilySpec, load_spec, read_spec
 
-__all__ = ["FAMILIES", "FamilySpec", "family_part", "load_spec", "read_spec"]
+__all__ = ["FAMILIES", "FamilySpec", "load_spec", "read_spec"]

@@ -2,16 +2,23 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
-from hubtok.families.changes import character_changes
-from hubtok.families.components import Component
-from hubtok.spec.model import Spec, Vocab
+from hubtok.families.drafting import Drafter
+from hubtok.pipeline.characters import replacing_steps
+from hubtok.pipeline.components import Component
+from hubtok.spec.blocks import token_key
+from hubtok.spec.model import TOKEN_TABLES, Spec, Vocab
 from hubtok.spec.refusals import foreign_key_message
 from hubtok.spec.sources import Sources
 from hubtok.spec.vocabulary.entries import VocabFile
 from hubtok.spec.vocabulary.files import read_vocab_file
 from hubtok.spec.vocabulary.table import Ordinary, Vocabulary, complete
+from hubtok.steps.registry import steps_of
+from hubtok.steps.sequence import normalizers_of
+
+_OPTIONAL_KEYS = ("encode.fuse_unknown", "decode.separator")
 
 
 @dataclass(frozen=True)
@@ -52,9 +59,10 @@ class Family(ABC):
     Keys: ClassVar[type[Vocab]]
     """The model of its [vocab] table. The `family` in it is the family's name."""
     optional_keys: ClassVar[set[str]] = set()
-    """Which of "encode.fuse_unknown" and "decode.separator" it takes. It refuses the others."""
-    engine: ClassVar[str]
-    """The file in templates/engines that encodes for it, without .py."""
+    """Which of "encode.fuse_unknown", "decode.separator" and "single_word" it takes. It refuses the others."""
+    drafter: ClassVar[Drafter]
+    engine: ClassVar[str | None] = None
+    """The file in templates/engines that encodes for it, without .py. Without one, the backend takes every call."""
     reads_sentencepiece: ClassVar[bool] = False
 
     keys: Vocab
@@ -67,8 +75,28 @@ class Family(ABC):
         self.keys = spec.vocab
         self.sources = sources
         self.problems = sources.problems
-        self.changes = character_changes(spec.encode)
+        self.steps = steps_of(spec.encode)
+        self.leading_steps, self.changes = self.steps.divided(for_engine=self.has_usable_engine)
         self.least_size = 0
+
+    @property
+    def has_usable_engine(self) -> bool:
+        return self.engine is not None and self.steps.suit_engines
+
+    @property
+    def is_accelerated(self) -> bool:
+        """Whether the module has the accelerator."""
+        return self.spec.accelerate and self.has_usable_engine
+
+    @classmethod
+    def takes(cls, key: str) -> bool:
+        """Whether a key such as "vocab.size" applies to the family."""
+        table, _, name = key.partition(".")
+        if table == "vocab":
+            return name in cls.Keys.model_fields
+        if name == "single_word":
+            return table != "reserved_tokens" and "single_word" in cls.optional_keys
+        return key in cls.optional_keys or key not in _OPTIONAL_KEYS
 
     def load(self) -> None:
         """Read the vocabulary and check it. What is wrong is left in `problems`."""
@@ -87,10 +115,20 @@ class Family(ABC):
 
     def _refuse_foreign_keys(self) -> None:
         """No key is silently without effect."""
-        values = {"encode.fuse_unknown": self.spec.encode.fuse_unknown, "decode.separator": self.spec.decode.separator}
-        for key, value in values.items():
-            if value and key not in self.optional_keys:
+        for key in _OPTIONAL_KEYS:
+            if attrgetter(key)(self.spec) and not self.takes(key):
                 self.problems.at_key(key, foreign_key_message(self.keys.family))
+        for table in TOKEN_TABLES:
+            for spelling, token in getattr(self.spec, table).items():
+                if token.single_word and not self.takes(f"{table}.single_word"):
+                    message = f"single_word {foreign_key_message(self.keys.family)}"
+                    self.problems.at_key(token_key(self.spec, spelling), message)
+
+    def key_of_step(self, shorthand: str) -> str:
+        """Where the spec asks for a step that has this key of [encode] as its shorthand."""
+        if self.spec.encode.steps is None:
+            return f"encode.{shorthand}"
+        return "encode.steps"
 
     def read_file(self) -> VocabFile | None:
         """`vocab.file`, with its ids counted from `vocab.first_id` if it has none of its own."""
@@ -122,6 +160,10 @@ class Family(ABC):
     @abstractmethod
     def pipeline(self) -> Pipeline: ...
 
+    def step_normalizers(self) -> list[Component]:
+        """The JSON of `[encode] steps`."""
+        return normalizers_of(self.leading_steps, identity=str) + replacing_steps(self.changes)
+
     @abstractmethod
     def summary(self) -> str:
         """One sentence, with no text of the user's in it, for the module and the card."""
@@ -132,7 +174,7 @@ class Family(ABC):
 
     def change_settings(self, changes: dict[str, str], *, ascii_only: bool) -> list[Setting]:
         """The two settings of an engine that changes characters before it cuts a text."""
-        ascii_only = ascii_only or self.spec.encode.unicode is not None
+        ascii_only = ascii_only or self.steps.unicode_form is not None
         table = {char: outcome for char, outcome in changes.items() if char.isascii() or not ascii_only}
         return [
             Setting("changes", table, "What characters become before a text is cut into tokens."),

@@ -1,8 +1,4 @@
-"""What `adopt` has seen of a running tokenizer, and what the families' recognition shares.
-
-A family's recognition.py has `candidates(evidence)`. It yields drafts, the likeliest first, each of which is then
-tried out. So a draft need not be right, but each costs time.
-"""
+"""What `adopt` has seen of a running tokenizer, from which each family drafts its candidates."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping

@@ -6,8 +6,8 @@ A model looks up whatever piece it is given. A guard spoils a piece that spells 
 from collections import defaultdict
 from collections.abc import Container
 
-from hubtok.families import components as parts
-from hubtok.families.regexes import ANY, END, START, longest_of
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.regexes import ANY, END, START, longest_of
 
 
 def shortest_cut(token: str, vocabulary: Container[str]) -> int | None:

@@ -5,16 +5,23 @@ from collections.abc import Container, Hashable
 from functools import cached_property
 from itertools import cycle, islice
 
-from hubtok.families import components as parts
 from hubtok.families import guards
 from hubtok.families.base import Family, Pipeline, RuntimeGap, Setting
-from hubtok.families.changes import WHITESPACE, change_steps, gap_character, lengthening_steps, spare_characters
-from hubtok.families.regexes import END, escape, one_of
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.characters import (
+    WHITESPACE,
+    effective_changes,
+    lengthening_steps,
+    replacing_steps,
+    spare_characters,
+)
+from hubtok.pipeline.regexes import END, escape, one_of
 from hubtok.spec.blocks import token_key
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.readings import HEX_BYTE
 from hubtok.spec.vocabulary.table import Ordinary
 from hubtok.spec.vocabulary.tokens import file_words
+from hubtok.steps.sequence import normalizers_of
 
 _MOST_SUBSTITUTES = 256  # Each is a step of the normalizer.
 
@@ -72,9 +79,9 @@ class Lookup(Family):
 
     def check(self) -> None:
         dropped = self.letters.intersection(WHITESPACE)
-        if dropped and self.spec.encode.whitespace == "drop":
-            fix = "Remove this key, and drop others with replace."
-            self.problems.at_key("encode.whitespace", f"would drop the symbol {quoted(min(dropped))}. {fix}")
+        if dropped and self.steps.drops_whitespace:
+            fix = "Keep whitespace, and drop other kinds of it with replace."
+            self.problems.at_key(self.key_of_step("whitespace"), f"would drop the symbol {quoted(min(dropped))}. {fix}")
         if self.vocabulary.ids.get(self.unknown) in self.vocabulary.ordinary:
             self.problems.at_key("config.unk_token", "is a symbol too. To map characters to it, use encode.replace.")
         if self.uncuttable_tokens and not self.allows_marking:
@@ -100,9 +107,9 @@ class Lookup(Family):
     def letters(self) -> set[str]:
         return set("".join(self.words))
 
-    @cached_property
+    @property
     def gap(self) -> str:
-        return gap_character(self.spec.encode)
+        return self.steps.gap
 
     def identity(self, char: str) -> Hashable:
         """Characters with the same identity are cut and looked up alike. That of a plainly unknown one is None."""
@@ -122,12 +129,7 @@ class Lookup(Family):
 
     @cached_property
     def effective_changes(self) -> dict[str, str]:
-        """The changes, less those that make no difference, such as from one unknown character to another."""
-        return {
-            char: outcome
-            for char, outcome in self.changes.items()
-            if list(map(self.identity, outcome)) != [self.identity(char)]
-        }
+        return effective_changes(self.changes, self.identity)
 
     @cached_property
     def substitutes(self) -> dict[str, str]:
@@ -168,7 +170,8 @@ class Lookup(Family):
         filler = self.strangers[1]
         lengthened = self._lengthened_strangers(filler)
         changes = {char: outcome for char, outcome in self.effective_changes.items() if char not in lengthened}
-        steps = change_steps(self.spec.encode, changes, lengthening_steps(lengthened, filler))
+        steps = normalizers_of(self.leading_steps, self.identity)
+        steps += lengthening_steps(lengthened, filler) + replacing_steps(changes)
         hidden_characters: dict[str, list[str]] = {}
         for char, substitute in self.substitutes.items():
             hidden_characters.setdefault(substitute, []).append(char)

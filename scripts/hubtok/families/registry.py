@@ -1,37 +1,34 @@
-"""The list of families, and the spec whose [vocab] is the keys of one of them."""
+"""Finds the families by their files, and reads a spec whose [vocab] has the keys of one of them."""
 
 import operator
+import pkgutil
 from functools import reduce
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import Field, create_model, model_validator
 
 from hubtok.families.base import Family
 from hubtok.spec.loading import read_spec_as
-from hubtok.spec.model import Spec, lower_case
+from hubtok.spec.model import Encode, Spec, lower_case
 from hubtok.spec.sources import Sources
-
-_NAMES = [
-    "bytes",
-    "alphabet",
-    "greedy",
-    "kmer",
-    "words",
-    "bpe",
-    "sentencepiece",
-]
+from hubtok.steps.registry import WrittenSteps
 
 
-def family_part(name: str, part: str) -> ModuleType:
-    """A module of a family's package: "family", "starter" or "recognition"."""
-    return import_module(f"hubtok.families.{name}.{part}")
+def _find_families() -> dict[str, type[Family]]:
+    """A family is the `FAMILY` of a file here, or of the family.py in a folder here."""
+    families: list[type[Family]] = []
+    for file in pkgutil.iter_modules([str(Path(__file__).parent)], "hubtok.families."):
+        module = import_module(f"{file.name}.family" if file.ispkg else file.name)
+        if hasattr(module, "FAMILY"):
+            families.append(module.FAMILY)
+    families.sort(key=lambda family: family.drafter.preference)
+    return {get_args(family.Keys.model_fields["family"].annotation)[0]: family for family in families}
 
 
-FAMILIES: dict[str, type[Family]] = {name: family_part(name, "family").FAMILY for name in _NAMES}
+FAMILIES = _find_families()
 
 
 class _TolerantSpec(Spec):
@@ -51,8 +48,19 @@ class _TolerantSpec(Spec):
 
 _AnyKeys: Any = reduce(operator.or_, [family.Keys for family in FAMILIES.values()])
 
+_Encode = create_model(
+    "Encode",
+    __base__=Encode,
+    __doc__=Encode.__doc__,
+    steps=(WrittenSteps | None, Field(None, description=Encode.model_fields["steps"].description)),
+)
+
 FamilySpec: type[Spec] = create_model(
-    "Spec", __base__=_TolerantSpec, __doc__="A hubtok spec.", vocab=(_AnyKeys, Field(discriminator="family"))
+    "Spec",
+    __base__=_TolerantSpec,
+    __doc__="A hubtok spec.",
+    vocab=(_AnyKeys, Field(discriminator="family")),
+    encode=(_Encode, _Encode()),
 )
 
 

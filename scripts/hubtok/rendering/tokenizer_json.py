@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hubtok.families import components as parts
 from hubtok.families.base import Family
-from hubtok.families.components import Component
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.components import Component
 from hubtok.spec.model import Spec
 from hubtok.spec.wrapping import TEXTS, parse_wrapping
 
@@ -39,7 +39,7 @@ def _added_tokens(spec: Spec) -> dict[int, dict[str, Any]]:
     return {
         token.id: {
             "content": spelling,
-            "single_word": False,
+            "single_word": token.single_word,
             "lstrip": token.lstrip,
             "rstrip": token.rstrip,
             "normalized": False,
@@ -106,7 +106,7 @@ def tokenizer_config(spec: Spec, chat_templates: dict[str, str]) -> dict[str, An
         "chat_template": _inline_templates(chat_templates) or None,
         "added_tokens_decoder": {str(token_id): token for token_id, token in _added_tokens(spec).items()},
     }
-    return {key: value for key, value in config.items() if value is not None}
+    return {key: value for key, value in config.items() if value is not None} | spec.config.keep
 
 
 def _roleless_tokens(spec: Spec) -> list[str]:

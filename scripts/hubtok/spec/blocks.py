@@ -76,7 +76,8 @@ def _members(written: str, entry: Token) -> Iterator[tuple[str, Token]]:
     if entry.count is None:
         yield written, entry
         return
+    flags = entry.model_dump(include={"lstrip", "rstrip", "single_word"})
     for number in range(entry.count):
         spelling = written.replace("{n}", str(entry.start + number))
         token_id = entry.id + entry.step * number
-        yield spelling, _Member(id=token_id, lstrip=entry.lstrip, rstrip=entry.rstrip, block=written)
+        yield spelling, _Member(id=token_id, block=written, **flags)

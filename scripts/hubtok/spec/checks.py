@@ -10,13 +10,14 @@ from collections.abc import Collection
 from hubtok.files import REPO_ID_RULE, is_repo_id
 from hubtok.spec.blocks import token_key
 from hubtok.spec.limits import MAX_REPLACEMENT, MAX_TOKEN_BYTES
-from hubtok.spec.model import ROLES, TOKEN_TABLES, Spec
+from hubtok.spec.model import ROLES, SHORTHAND_KEYS, TOKEN_TABLES, Config, Spec
 from hubtok.spec.problems import Problems, quoted
 from hubtok.spec.taken_names import is_transformers_class
 from hubtok.spec.wrapping import TEXTS, parse_wrapping
 
 _LIBRARIES = {"numpy", "tokenizers", "transformers", "torch", "huggingface_hub", "jinja2", "regex", "yaml"}
 _TAKEN_ATTRIBUTES = {"add_bos_token", "add_eos_token", "use_auth_token"}
+_GENERATED_CONFIG_KEYS = {"tokenizer_class", "added_tokens_decoder", "additional_special_tokens"}
 _MOST_MISSING_TOKENS = 10
 
 
@@ -29,6 +30,7 @@ def check_spec(spec: Spec, problems: Problems) -> None:
         _roles,
         _named_tokens,
         _wrappings,
+        _shorthand,
         _replacements,
         _config,
         _decode,
@@ -134,6 +136,15 @@ def _wrappings(spec: Spec, problems: Problems) -> None:
             _report_missing_token(problems, key, name, tokens, "[special_tokens] or [added_tokens]")
 
 
+def _shorthand(spec: Spec, problems: Problems) -> None:
+    if spec.encode.steps is None:
+        return
+    for key in SHORTHAND_KEYS:
+        if key in spec.encode.model_fields_set:
+            message = "is short for a step, so its order beside encode.steps is unclear. Move it into that list."
+            problems.at_key(f"encode.{key}", message)
+
+
 def _replacements(spec: Spec, problems: Problems) -> None:
     for old, new in spec.encode.replace.items():
         key = f"encode.replace.{json.dumps(old[:60])}"
@@ -149,6 +160,13 @@ def _config(spec: Spec, problems: Problems) -> None:
         problems.at_key("config.model_input_names", 'must start with "input_ids", and name no field twice.')
     if "AutoTokenizer" in spec.config.auto_map:
         problems.at_key("config.auto_map.AutoTokenizer", "hubtok writes this entry. Remove it.")
+    written_keys = {*Config.model_fields, *_GENERATED_CONFIG_KEYS, *spec.config.extra_special_tokens} - {"keep"}
+    for name in sorted(written_keys.intersection(spec.config.keep)):
+        problems.at_key(f"config.keep.{name}", "hubtok writes this key from the rest of the spec. Remove it.")
+    try:
+        json.dumps(spec.config.keep, allow_nan=False)
+    except ValueError:
+        problems.at_key("config.keep", "holds inf or nan, which JSON cannot. Remove that entry.")
 
 
 def _decode(spec: Spec, problems: Problems) -> None:

@@ -14,8 +14,9 @@ from hubtok.spec.model import SPEC_FORMAT, TOKEN_TABLES
 _WIDTH = 120
 _FEWEST_IN_BLOCK = 4
 _NUMBERED = re.compile(r"(.*?)(0|[1-9][0-9]{0,9})([^0-9]*)", re.DOTALL)
+_USUAL_TABLES = ("vocab", *TOKEN_TABLES, "config", "encode", "decode", "hub")
 _TABLE_COMMENTS = {
-    "special_tokens": "spelling = id",
+    "special_tokens": "token = id",
     "added_tokens": "like special tokens, but kept by skip_special_tokens",
     "reserved_tokens": "looked up and decoded, but no text encodes to them",
     "config": "token roles, and other keys of tokenizer_config.json",
@@ -27,11 +28,13 @@ Table = dict[str, Any]
 
 @dataclass
 class Draft:
-    """A token's value in its table is a dict with "id", and perhaps "lstrip" and "rstrip"."""
+    """A token's value in its table is a dict with "id", and perhaps "lstrip", "rstrip" and "single_word"."""
 
     class_name: str = "MyTokenizer"
     module: str | None = None
+    extras: str | None = None
     remote_code: str = "optional"
+    accelerate: bool = True
     vocab: Table = field(default_factory=dict)
     special_tokens: Table = field(default_factory=dict)
     added_tokens: Table = field(default_factory=dict)
@@ -40,6 +43,8 @@ class Draft:
     encode: Table = field(default_factory=dict)
     decode: Table = field(default_factory=dict)
     hub: Table = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
+    """Any other tables, by name."""
     examples: list[tuple[str, list[int]]] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
@@ -50,9 +55,15 @@ class Draft:
     def copy(self) -> "Draft":
         return copy.deepcopy(self)
 
+    def table(self, name: str) -> Table:
+        if name not in _USUAL_TABLES:
+            return self.tables.setdefault(name, {})
+        table: Table = getattr(self, name)
+        return table
+
     def set(self, key: str, value: Any, comment: str = "") -> None:
         table, _, name = key.partition(".")
-        getattr(self, table)[name] = value
+        self.table(table)[name] = value
         if comment:
             self.comments[key] = comment
 
@@ -74,16 +85,19 @@ class Draft:
 
     def text(self) -> str:
         lines = ["# `hubtok schema` describes every key, in a form that editors can complete."]
-        head = {"format": SPEC_FORMAT, "class_name": self.class_name, "module": self.module}
-        for key, value in {**head, "remote_code": self.remote_code}.items():
+        head: Table = {"format": SPEC_FORMAT, "class_name": self.class_name, "module": self.module}
+        head |= {"extras": self.extras, "remote_code": self.remote_code}
+        if not self.accelerate:
+            head["accelerate"] = False
+        for key, value in head.items():
             if value is not None:
                 lines += self._entry(key, f"{key} = {toml_value(value)}")
-        for table in ("vocab", *TOKEN_TABLES, "config", "encode", "decode", "hub"):
+        for table in (*_USUAL_TABLES, *self.tables):
             lines += self._table(table)
         return "\n".join(lines + self._examples()) + "\n"
 
     def _table(self, table: str) -> list[str]:
-        entries = getattr(self, table)
+        entries = self.table(table)
         if not entries:
             return []
         lines = ["", *self._entry(table, f"[{table}]", _TABLE_COMMENTS.get(table, ""))]
@@ -121,7 +135,7 @@ def toml_value(value: Any) -> str:
     """Invisible characters are escaped, and a regex keeps its backslashes."""
     if isinstance(value, dict):
         entries = [f"{_toml_key(key)} = {toml_value(item)}" for key, item in value.items()]
-        return f"{{ {', '.join(entries)} }}"
+        return f"{{ {', '.join(entries)} }}" if entries else "{}"
     if isinstance(value, list):
         items = list(map(toml_value, value))
         if sum(map(len, items)) > _WIDTH and len(items) < 20:
@@ -131,6 +145,8 @@ def toml_value(value: Any) -> str:
         return f"'''{value}'''"
     if isinstance(value, str):
         return _string(value)
+    if isinstance(value, float):
+        return repr(value)  # JSON spells inf and nan otherwise.
     return json.dumps(value)
 
 
@@ -155,7 +171,7 @@ def _in_blocks(tokens: Table) -> Table:
     for token, entry in tokens.items():
         numbered = _NUMBERED.fullmatch(token)
         if numbered and "{n}" not in token:
-            flags = entry.get("lstrip"), entry.get("rstrip")
+            flags = entry.get("lstrip"), entry.get("rstrip"), entry.get("single_word")
             members_of[f"{numbered[1]}{{n}}{numbered[3]}", flags][int(numbered[2])] = token
 
     written = dict(tokens)

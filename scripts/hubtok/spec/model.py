@@ -4,12 +4,13 @@ import re
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from hubtok.spec.limits import MAX_DECLARED_TOKENS, MAX_IDS
 
 SPEC_FORMAT = 1
 TOKEN_TABLES = ("special_tokens", "added_tokens", "reserved_tokens")
+SHORTHAND_KEYS = ("unicode", "case", "replace", "whitespace")
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 
 Id = Annotated[int, Field(ge=0, lt=MAX_IDS)]
@@ -52,6 +53,8 @@ class Token(Table):
     """Swallow the whitespace before the token."""
     rstrip: bool = False
     """Swallow the whitespace after the token."""
+    single_word: bool = False
+    """Match the token only where it is a whole word. For the families `stock` and `python`."""
 
 
 def _as_token(value: Any) -> Any:
@@ -124,6 +127,8 @@ class Config(Table):
     """The processor that the model's repo uses."""
     auto_map: dict[str, str] = {}
     """Entries of auto_map other than AutoTokenizer, such as AutoProcessor."""
+    keep: dict[str, JsonValue] = {}
+    """Further keys, written as they are: those that the replaced class reads, where the repo still imports it."""
 
     def roles(self) -> dict[str, str]:
         """The token of each role that has one."""
@@ -137,6 +142,8 @@ class Encode(Table):
     """The tokens around one text, in the notation of TemplateProcessing."""
     pair: str = "$A $B"
     """The tokens around a pair. Type ids are 0 unless written, as in $B:1."""
+    steps: list[Any] | None = None
+    """What happens to the text between special tokens, in order, such as ["nfc", "strip", "lower"]."""
     unicode: Annotated[Literal["NFC", "NFKC"], Upper] | None = None
     """Unicode normalization; applied first."""
     case: Annotated[Literal["keep", "upper", "lower"], Lower] = "keep"
@@ -149,6 +156,10 @@ class Encode(Table):
     """Give a run of unknowns one token (alphabet, kmer, words)."""
     surrogates: Annotated[Literal["error", "replace", "ignore", "unknown", "fffd"], Lower] = "error"
     """A lone surrogate is an error, "?", nothing, the unknown token, or U+FFFD."""
+
+    @property
+    def changes_text(self) -> bool:
+        return bool(self.steps or self.unicode or self.case != "keep" or self.replace or self.whitespace != "keep")
 
 
 class Decode(Table):
@@ -213,6 +224,8 @@ class Spec(Table):
     """A Python file with one mixin class, which is inlined into the module."""
     remote_code: Annotated[Literal["required", "optional", "none"], Lower] = "required"
     """Whether AutoTokenizer needs trust_remote_code, gains only speed from it, or has no code to run."""
+    accelerate: bool = True
+    """Whether the module has the accelerator, if the family has one. Without it the module is short, and slower."""
     vocab: Vocab
     special_tokens: dict[str, TokenOrId] = {}
     """Spelling = id. These disappear under skip_special_tokens."""

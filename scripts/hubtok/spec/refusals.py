@@ -89,6 +89,8 @@ def explain(refusal: Refusal, model: type[BaseModel]) -> str:
         return _explain_unknown_key(refusal, model)
     if detail["type"] in ("missing", "union_tag_not_found"):
         return "is required. Add it."
+    if detail["type"] == "value_error":
+        return str(detail["ctx"]["error"])
     if detail["type"] == "union_tag_invalid":
         others, _, last = detail["ctx"]["expected_tags"].rpartition(", ")
         return f"must be {others} or {last}{_instead_of(detail['input']['family'])}."

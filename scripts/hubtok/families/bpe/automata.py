@@ -11,7 +11,7 @@ from string import ascii_lowercase
 from typing import NamedTuple, TypeVar
 
 from hubtok.families.bpe.classes import END_OF_TEXT, Classified
-from hubtok.families.patterns.tree import Atomic, Chars, Choice, Look, Node, Repeat, Series, can_be_empty, walk
+from hubtok.pipeline.patterns.tree import Atomic, Chars, Choice, Look, Node, Repeat, Series, can_be_empty, walk
 
 T = TypeVar("T")
 

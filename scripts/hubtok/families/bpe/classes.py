@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hubtok.families.bpe.patterns import TOKEN
-from hubtok.families.changes import WHITESPACE
-from hubtok.families.patterns.backtracking import ONE_OF_EACH_CATEGORY
-from hubtok.families.patterns.reading import read_pattern
-from hubtok.families.patterns.tree import Chars, Choice, Node, Series, ranges_of
-from hubtok.families.regexes import ANY
+from hubtok.pipeline.characters import WHITESPACE
+from hubtok.pipeline.patterns.backtracking import ONE_OF_EACH_CATEGORY
+from hubtok.pipeline.patterns.reading import read_pattern
+from hubtok.pipeline.patterns.tree import Chars, Choice, Node, Series, ranges_of
+from hubtok.pipeline.regexes import ANY
 
 END_OF_TEXT = 0
 """The class of no character."""

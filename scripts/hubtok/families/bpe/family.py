@@ -1,16 +1,18 @@
 """Byte-pair encoding, from ranks as in tiktoken or from a list of merges as in GPT-2."""
 
-from hubtok.families import components as parts
+from typing import Annotated, Literal
+
 from hubtok.families.base import Family, Pipeline, Setting
 from hubtok.families.bpe.automata import automata_of
 from hubtok.families.bpe.classes import Classified, classified
-from hubtok.families.bpe.keys import BpeKeys
+from hubtok.families.bpe.drafts import BpeDrafter
 from hubtok.families.bpe.patterns import for_oniguruma, pieces
-from hubtok.families.changes import change_steps
 from hubtok.families.merging import last_merge
-from hubtok.families.patterns.backtracking import refuse_exponential
-from hubtok.families.patterns.tree import PatternError
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.patterns.backtracking import refuse_exponential
+from hubtok.pipeline.patterns.tree import PatternError
 from hubtok.spec.blocks import token_key
+from hubtok.spec.model import Lower, Vocab
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.entries import Refused, VocabFile
 from hubtok.spec.vocabulary.merges import merges_of_tokenizer_json, read_merges
@@ -22,10 +24,29 @@ _FEWEST_TOKENS_TO_JUDGE = 1000
 _MOST_TOKENS_BEFORE_THEIR_PARTS = 0.05
 
 
+class BpeKeys(Vocab):
+    """Byte-pair encoding."""
+
+    family: Literal["bpe"]
+    """The algorithm."""
+    pattern: str | None = None
+    """The regex that cuts text into pieces before merging. A tekken.json has its own."""
+    merges: str | None = None
+    """A merges.txt or a tokenizer.json. Without it, the ids are the ranks."""
+    missing_bytes: Annotated[Literal["drop", "unknown"], Lower] | None = None
+    """What becomes of a byte that has no token: nothing, or the unknown token."""
+
+    def files(self) -> dict[str, str]:
+        if self.merges is None or self.merges == self.file:
+            return super().files()
+        return {**super().files(), "vocab.merges": self.merges}
+
+
 class Bpe(Family):
     Keys = BpeKeys
     keys: BpeKeys
     engine = "bpe"
+    drafter = BpeDrafter()
 
     file: VocabFile
     regex = ""
@@ -151,7 +172,7 @@ class Bpe(Family):
         if self.unknown is not None:
             model = {"type": "BPE", "unk_token": self.unknown, **model}
         cut = [parts.keep_matches(self.regex), parts.BYTE_LEVEL_STEP]
-        return Pipeline(change_steps(self.spec.encode, self.changes), cut, model, parts.byte_level_decoders(self.spec))
+        return Pipeline(self.step_normalizers(), cut, model, parts.byte_level_decoders(self.spec))
 
     def summary(self) -> str:
         count = len(self.vocabulary.ordinary)
@@ -187,7 +208,7 @@ class Bpe(Family):
             Setting("missing_bytes", missing_bytes(self.vocabulary.ordinary), "The bytes that have no token."),
             Setting("unmade_ids", self._unmade_ids(), "The tokens that merging their own bytes does not give."),
             Setting("changes_characters", bool(self.changes), "Whether the normalizer does more than `unicode_form`."),
-            Setting("unicode_form", self.spec.encode.unicode, "The form of Unicode that text is put in, if any."),
+            Setting("unicode_form", self.steps.unicode_form, "The form of Unicode that text is put in, if any."),
             Setting("cuts_before_spaces", cuts_before_spaces, "Whether a piece always ends between a-z and a space."),
             Setting(
                 "cutter", cutter, "The regex in tokenizer.json, as tables of numbers for `_Cutter`, if it fits any."

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from hubtok.families.patterns.tree import PatternError
+from hubtok.pipeline.patterns.tree import PatternError
 
 TOKEN = re.compile(
     r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\u....|\\.|\{\d+(?:,\d*)?\}[+?]?|\(\?[a-zA-Z-]*[:)]|\[:\^?\w+:\]|\[\^?\]?|--|~~|.",

@@ -2,22 +2,49 @@
 
 from functools import cached_property
 from itertools import product
+from typing import Annotated, Literal
 
-from hubtok.families import components as parts
+from pydantic import Field
+
 from hubtok.families.base import Setting
-from hubtok.families.kmer.keys import KmerKeys
+from hubtok.families.kmer.drafts import KmerDrafter
 from hubtok.families.kmer.overlap import window_steps
 from hubtok.families.lookup import Lookup
-from hubtok.families.regexes import ANY, END, START, longest_of, one_of
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.regexes import ANY, END, START, longest_of, one_of
 from hubtok.spec.limits import MAX_IDS, MAX_OVERLAPPING_K, MAX_OVERLAPPING_LETTERS, MAX_TOKEN_BYTES
+from hubtok.spec.model import Lower, Vocab
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.table import Ordinary
+
+
+class KmerKeys(Vocab):
+    """Windows of k letters."""
+
+    family: Literal["kmer"]
+    """The algorithm."""
+    symbols: str | list[str] | None = None
+    """The letters, in the order in which k-mers are counted. Give either this key or `file`."""
+    k: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """Letters in a k-mer."""
+    stride: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """Letters from the start of one window to the start of the next; by default k."""
+    singles: str | list[str] | None = None
+    """One-letter tokens, numbered after the k-mers."""
+    special_kmers: list[str] = []
+    """Special tokens of `file` that are k-mers too: a window that spells one gets its id, and is not unknown."""
+    leftover: Annotated[Literal["singles", "unknown", "drop"], Lower] | None = None
+    """What becomes of letters that make no k-mer; by default "singles" if there are singles, else "unknown".
+
+    "drop" gives a short tail no token, which is what any stride but k does.
+    """
 
 
 class Kmer(Lookup):
     Keys = KmerKeys
     keys: KmerKeys
     engine = "kmer"
+    drafter = KmerDrafter()
 
     @property
     def k(self) -> int:

@@ -4,8 +4,8 @@ With k = 3, "ACGTx" becomes "ACG" "CGT" "G" "T" "x". Each place gives its window
 stays the one character that it was.
 """
 
-from hubtok.families import components as parts
-from hubtok.families.regexes import ANY, escape, one_of
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.regexes import ANY, escape, one_of
 
 
 def window_steps(letters: set[str], k: int, strangers: list[str]) -> list[parts.Component]:

@@ -8,8 +8,8 @@ at a time, and NFC then composes what a longer rule would have given. Fences in 
 import base64
 from functools import cache
 
-from hubtok.families import components as parts
-from hubtok.families.regexes import ANY, class_members, longest_of
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.regexes import ANY, class_members, longest_of
 from hubtok.spec.vocabulary.sentencepiece import character_rules
 
 # No rule holds a NUL, and a NUL ends a grapheme.

@@ -2,18 +2,20 @@
 
 import re
 from functools import cached_property
+from typing import Annotated, Literal
 
-from hubtok.families import components as parts
 from hubtok.families.base import Family, Pipeline, RuntimeGap, Setting
-from hubtok.families.changes import change_steps, spare_characters
-from hubtok.families.regexes import longest_of
 from hubtok.families.sentencepiece.character_map import CharacterMap
-from hubtok.families.sentencepiece.keys import SentencePieceKeys
+from hubtok.families.sentencepiece.drafts import SentencePieceDrafter
 from hubtok.families.sentencepiece.merges import Merges
 from hubtok.families.sentencepiece.names import NameCutter, cut_unmade
 from hubtok.families.sentencepiece.spaces import SPACE, Spaces
 from hubtok.families.sentencepiece.unsupported import unsupported_feature
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.characters import spare_characters
+from hubtok.pipeline.regexes import longest_of
 from hubtok.spec.blocks import token_key
+from hubtok.spec.model import Lower, Vocab
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.pieces import Kind, Piece, SentencePieceModel
 from hubtok.spec.vocabulary.readings import HEX_BYTE
@@ -24,10 +26,22 @@ _SPARE_NUL = "<0x+0>"  # It decodes as the byte 0, as "<0x00>" does.
 _CANNOT = "No tokenizer.json can do that, so hubtok cannot render it."
 
 
+class SentencePieceKeys(Vocab):
+    """A SentencePiece model, whose pieces are numbered from `first_id`."""
+
+    family: Literal["sentencepiece"]
+    """The algorithm."""
+    dummy_prefix: Annotated[Literal["every", "first"], Lower] = "every"
+    """Whether the model's dummy space goes before every stretch between special tokens, or only at a text's start."""
+    ties: Annotated[Literal["exact", "any"], Lower] = "exact"
+    """With "any", two cuts of the same score may be chosen between otherwise than by the library. Unigram needs it."""
+
+
 class SentencePiece(Family):
     Keys = SentencePieceKeys
     keys: SentencePieceKeys
     engine = "sentencepiece"
+    drafter = SentencePieceDrafter()
     reads_sentencepiece = True
 
     model: SentencePieceModel
@@ -82,7 +96,7 @@ class SentencePiece(Family):
         self._check_hidden_tokens()
         if self.keys.dummy_prefix == "first" and not self.model.adds_dummy_prefix:
             self.problems.at_key("vocab.dummy_prefix", "has no effect: the model adds no dummy space. Remove it.")
-        elif self.keys.dummy_prefix == "first" and "" in self.changes.values():
+        elif self.keys.dummy_prefix == "first" and self._can_lose_first_character:
             reason = "tokenizer.json finds the start of a text by its first character, and [encode] may drop that"
             self.problems.at_key("vocab.dummy_prefix", f'cannot be exact: {reason}. Write "every", or drop nothing.')
         if self.is_bpe:
@@ -90,6 +104,10 @@ class SentencePiece(Family):
         elif self.keys.ties != "any":
             reason = "Where two cuts of a text have the same score, even the library's own versions choose differently"
             self.problems.at_key("vocab.ties", f'a Unigram model cannot be exact. {reason}. Write "any" to accept it.')
+
+    @property
+    def _can_lose_first_character(self) -> bool:
+        return "" in self.changes.values() or not all(step.keeps_first_character for step in self.leading_steps)
 
     def _check_character_map(self) -> None:
         try:
@@ -184,7 +202,7 @@ class SentencePiece(Family):
         character_steps = []
         if self.character_map:
             character_steps = self.character_map.steps(sorted(self.user_pieces))
-        normalizers = change_steps(self.spec.encode, self.changes) + self.spaces.normalizers(character_steps)
+        normalizers = self.step_normalizers() + self.spaces.normalizers(character_steps)
 
         cuts = self.spaces.pre_tokenizers()
         if self.words_are_independent:
@@ -232,7 +250,7 @@ class SentencePiece(Family):
         dummy_prefix = self.keys.dummy_prefix if self.model.adds_dummy_prefix else "none"
         unmade = self.merges.unmade if self.is_bpe else {}
         unmade_ids = sorted(self.vocabulary.ids[piece] for piece in unmade)
-        changes_characters = bool(self.changes or self.spec.encode.unicode or self.character_map)
+        changes_characters = bool(self.changes or self.steps.unicode_form or self.character_map)
         user_pieces = longest_of(piece.replace(SPACE, " ") for piece in self.user_pieces) if self.user_pieces else ""
         return [
             Setting("model_type", "BPE" if self.is_bpe else "Unigram", "The algorithm."),

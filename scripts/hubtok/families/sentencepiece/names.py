@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from hubtok.families import components as parts
-from hubtok.families.regexes import END, START, escape, longest_of
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.regexes import END, START, escape, longest_of
 
 
 class NameCutter:

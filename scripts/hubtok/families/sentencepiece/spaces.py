@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from hubtok.families import components as parts
-from hubtok.families.regexes import END, START
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.regexes import END, START
 
 SPACE = "▁"
 

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Hashable
 from functools import cached_property
+from typing import Annotated, Literal
 
-from hubtok.families import components as parts
 from hubtok.families.base import Setting
-from hubtok.families.changes import WHITESPACE
 from hubtok.families.lookup import Lookup
-from hubtok.families.patterns.backtracking import refuse_exponential
-from hubtok.families.patterns.reading import read_pattern
-from hubtok.families.patterns.tree import Chars, Node, PatternError, Repeat, can_be_empty, looks_around, sets_in, walk
-from hubtok.families.patterns.writing import write_pattern
-from hubtok.families.regexes import ANY, END, START, longest_of, none_of, one_of
-from hubtok.families.words.keys import WordsKeys
+from hubtok.families.words.drafts import WordsDrafter
+from hubtok.pipeline import components as parts
+from hubtok.pipeline.characters import WHITESPACE
+from hubtok.pipeline.patterns.portable import portable_pattern
+from hubtok.pipeline.patterns.tree import Chars, Node, PatternError, looks_around, sets_in
+from hubtok.pipeline.patterns.writing import write_pattern
+from hubtok.pipeline.regexes import ANY, END, START, longest_of, none_of, one_of
 from hubtok.spec.limits import MAX_TOKEN_BYTES
+from hubtok.spec.model import Lower, Vocab
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.table import Ordinary
 
@@ -22,10 +23,26 @@ _SPACE = one_of(WHITESPACE)
 _NO_SPACE = none_of(WHITESPACE)
 
 
+class WordsKeys(Vocab):
+    """Pieces of text, each looked up whole."""
+
+    family: Literal["words"]
+    """The algorithm."""
+    symbols: str | list[str] | None = None
+    """The words, in the order of their ids. Give either this key or `file`."""
+    split: Annotated[Literal["whitespace", "pattern", "longest"], Lower] | None = None
+    """How text is cut; by default "pattern" if there is one, else "whitespace"."""
+    pattern: str | None = None
+    """A regex in Python's syntax, whose whole matches are the pieces."""
+    unmatched: Annotated[Literal["unknown", "drop"], Lower] | None = None
+    """What becomes of text that no pattern or word matches; by default "unknown"."""
+
+
 class Words(Lookup):
     Keys = WordsKeys
     keys: WordsKeys
     engine = "words"
+    drafter = WordsDrafter()
     tree: Node
     """The pattern, if the text is cut by one."""
     pattern_sets: list[Chars] = []
@@ -77,8 +94,9 @@ class Words(Lookup):
             refuse("vocab.pattern", f'has no effect with split = "{self.split}". Remove one of the two.')
         if self.split == "whitespace" and self.keys.unmatched == "unknown":
             refuse("vocab.unmatched", 'is always "drop" with split = "whitespace". Remove this key.')
-        if self.split == "whitespace" and encode.whitespace == "drop":
-            refuse("encode.whitespace", "would make one word of every text. Remove this key: the cut drops spaces.")
+        if self.split == "whitespace" and self.steps.drops_whitespace:
+            message = "would make one word of every text. Keep whitespace: splitting at it drops it."
+            refuse(self.key_of_step("whitespace"), message)
         if encode.fuse_unknown and self.split == "pattern":
             reason = "tokenizer.json cannot join two matches of a pattern"
             refuse("encode.fuse_unknown", f'cannot be exact, since {reason}. Remove it, or use split = "longest".')
@@ -88,17 +106,12 @@ class Words(Lookup):
     def _read_pattern(self) -> None:
         if not self.keys.pattern:
             raise PatternError('is required with split = "pattern". Give the regex whose matches are the pieces.')
-        tree = read_pattern(self.keys.pattern)
-        repeated_parts = [node.body for node in walk(tree) if isinstance(node, Repeat)]
-        if any(map(can_be_empty, [tree, *repeated_parts])):
-            raise PatternError("can match empty text, or repeats a group that can. Use + for *, or leave out a ?.")
+        tree = portable_pattern(self.keys.pattern)
         if not self.drops_unmatched and looks_around(tree):
             raise PatternError(
                 "looks at the text around a match, so tokenizer.json could not tell a match from text between two. "
                 'Write it without anchors and lookarounds, or set unmatched = "drop".'
             )
-        refuse_exponential(tree)
-        parts.require_valid_regex(write_pattern(tree))
         self.tree = tree
         self.pattern_sets = sets_in(tree)
 

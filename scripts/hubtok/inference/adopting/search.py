@@ -4,13 +4,13 @@ import string
 import unicodedata
 from collections.abc import Iterator
 
-from hubtok.families import FAMILIES, family_part
-from hubtok.families.changes import WHITESPACE
+from hubtok.families import FAMILIES
+from hubtok.families.drafting import CERTAIN
 from hubtok.families.evidence import Evidence
-from hubtok.families.starting import CERTAIN
 from hubtok.inference.adopting.trials import Examiner, Trial
 from hubtok.observing.comparing.probes import random_text
 from hubtok.observing.comparing.repertoire import Repertoire
+from hubtok.pipeline.characters import WHITESPACE
 from hubtok.progress import Progress
 
 _FINALISTS = 4
@@ -42,13 +42,13 @@ def closest_draft(evidence: Evidence, examiner: Examiner, say: Progress) -> Tria
 
 def _likeliest_first(evidence: Evidence) -> list[str]:
     def knows_a_file(family: str) -> bool:
-        return CERTAIN in map(family_part(family, "starter").fit, evidence.files)
+        return CERTAIN in map(FAMILIES[family].drafter.fit, evidence.files)
 
     return sorted(FAMILIES, key=knows_a_file, reverse=True)
 
 
 def _trials_of(family: str, evidence: Evidence, examiner: Examiner, say: Progress) -> Iterator[Trial]:
-    for number, draft in enumerate(family_part(family, "recognition").candidates(evidence)):
+    for number, draft in enumerate(FAMILIES[family].drafter.candidates(evidence)):
         if number == 0:
             say(f"Trying the family {family}")
         if trial := examiner.trial(draft):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from hubtok.errors import UsageError
-from hubtok.families import FAMILIES, family_part
+from hubtok.families import FAMILIES
 from hubtok.inference.starting.from_backend import copy_text_rules, require_same_ids
 from hubtok.spec.draft import Draft
 from hubtok.spec.taken_names import is_transformers_class
@@ -22,7 +22,7 @@ def class_name_for(folder: Path) -> str:
 
 
 def of_family(family: str) -> Draft:
-    draft: Draft = family_part(family, "starter").sample()
+    draft = FAMILIES[family].drafter.sample()
     draft.set("encode.single", "$A", 'what surrounds a text, like "<s> $A </s>"')
     draft.set("encode.pair", "$A $B")
     return draft
@@ -36,7 +36,7 @@ def of_vocabulary(path: Path, family: str | None) -> Draft:
     candidates = list(FAMILIES)
     if family:
         candidates = [family]
-    starters = [family_part(name, "starter") for name in candidates]
+    starters = [FAMILIES[name].drafter for name in candidates]
     best_starter = max(starters, key=lambda starter: starter.fit(found))
     draft: Draft = best_starter.from_file(found)
     if found.file.tokenizer and copy_text_rules(found, draft):

@@ -15,7 +15,7 @@ from hubtok.spec.wrapping import parse_wrapping
 _KEYS_OF_THAT_MODEL = ("repo_id", "description", "model_credit", "differences")
 
 
-def copy_of_example(name: str, class_name: str | None, repo_id: str | None) -> dict[str, bytes]:
+def copy_of_example(name: str, class_name: str | None, repo_id: str | None, *, accelerate: bool) -> dict[str, bytes]:
     """The example's sources, less what its card says of its own model. The vocabulary keeps its credit."""
     folder = resource("bundles") / name
     spec = load_spec(folder)
@@ -27,6 +27,8 @@ def copy_of_example(name: str, class_name: str | None, repo_id: str | None) -> d
     if class_name is not None:
         document["class_name"] = class_name
         document.pop("module", None)
+    if not accelerate:
+        document["accelerate"] = False
     vocabularies = spec.vocab.files().values()
     names = [spec.extras, *vocabularies, *(f"{file}.{LICENSE}" for file in vocabularies)]
     names += [path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*.jinja"))]

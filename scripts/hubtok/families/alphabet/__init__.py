@@ -1,1 +1,0 @@
-"""One id for each character of an alphabet."""

@@ -1,1 +1,0 @@
-"""One id for each byte of UTF-8."""

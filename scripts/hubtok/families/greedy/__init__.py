@@ -1,1 +1,0 @@
-"""The longest token that matches, again and again, over the bytes of UTF-8."""

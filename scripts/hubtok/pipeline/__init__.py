@@ -1,0 +1,1 @@
+"""What families and steps build a tokenizer.json from: its components, its regexes, and tables of characters."""
