@@ -65,6 +65,7 @@ def needs_module(spec: Spec) -> list[str]:
     """The keys of the spec that the stock class does not obey."""
     is_set = {
         "extras": spec.extras is not None,
+        "code": spec.code is not None,
         "config.model_input_names": "position_ids" in spec.config.model_input_names,
         "encode.surrogates": spec.encode.surrogates != "error",
         "decode.errors": spec.decode.errors != "replace",

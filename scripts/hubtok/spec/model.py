@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
+from hubtok.spec.code import Code
 from hubtok.spec.limits import MAX_DECLARED_TOKENS, MAX_IDS
 
 SPEC_FORMAT = 1
@@ -237,6 +238,8 @@ class Spec(Table):
     encode: Encode = Encode()
     decode: Decode = Decode()
     hub: Hub = Hub()
+    code: Code | None = None
+    """The maintainer's own code, which the module keeps."""
     examples: list[Example] = []
     """Checked by `hubtok validate`, and shown on the card."""
 
