@@ -8,6 +8,7 @@ import sys
 import tomllib
 
 import pytest
+from filelock import FileLock
 
 import hubtok
 from hubtok.errors import HubtokError
@@ -171,3 +172,18 @@ def test_the_wheel_lists_every_source_of_every_bundle():
     locks = {name: read_lock(BUNDLES / name).files for name in NAMES}
     sources = {f"bundles/{n}/{file}" for n in NAMES for file, entry in locks[n].items() if entry.role == "source"}
     assert set(included) == {"templates", *sources}
+
+
+def test_what_a_killed_render_left_is_removed_by_the_next_and_a_living_ones_is_not(tmp_path):
+    folder = write(tmp_path / "bundle", BYTES)
+    hubtok.render(folder)
+    before = snapshot(folder)
+    dies = "import os, sys, hubtok; os.replace = lambda *paths: os._exit(9); hubtok.render(sys.argv[1])"
+    (folder / "README.md").unlink()
+    assert subprocess.run([sys.executable, "-c", dies, folder]).returncode == 9
+    (left,) = folder.glob(".hubtok-*")
+    with FileLock(left / "in-use"):
+        hubtok.render(folder)
+    assert left.is_dir()
+    hubtok.render(folder)
+    assert snapshot(folder) == before

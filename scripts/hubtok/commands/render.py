@@ -1,6 +1,5 @@
 """`hubtok render`: brings a bundle's outputs up to date with its sources."""
 
-import shlex
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -17,6 +16,7 @@ from hubtok.commands.output import complain, print_json, say
 from hubtok.errors import HubtokError
 from hubtok.hub.repo.folders import bundle_folder, find_bundles
 from hubtok.rendering.folder import RenderResult, render_folder
+from hubtok.shell import command_line
 
 
 def render(
@@ -73,7 +73,7 @@ def main(
 def _print_stale(folder: Path, result: RenderResult) -> None:
     for item in result.stale:
         say(f"{folder / item.file}: {item.reason}", "red")
-    say(f"To bring it up to date: hubtok render {shlex.quote(str(folder))}")
+    say(f"To bring it up to date: {command_line(['hubtok', 'render', folder])}")
 
 
 def _print_changes(folder: Path, result: RenderResult) -> None:

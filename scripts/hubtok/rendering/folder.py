@@ -8,7 +8,7 @@ from hubtok.errors import HubtokError
 from hubtok.files import CARD, LOCK_NAME, SPEC_NAME, canonical
 from hubtok.rendering.bundle import Build, build
 from hubtok.rendering.lock import Entry, Lock, LockError, digest, read_lock
-from hubtok.rendering.writing import replace_files
+from hubtok.rendering.writing import remove_abandoned, replace_files
 from hubtok.spec.licences import licence_meant
 from hubtok.spec.problems import Problems
 from hubtok.version import __version__
@@ -47,6 +47,8 @@ def render_built(folder: Path, fresh: Build, *, check: bool = False, force: bool
     stale = _stale_outputs(folder, fresh, old)
     if lock != old:
         stale.append(_stale_lock(folder))
+    if not check:
+        remove_abandoned(folder)
     if check or not stale:
         return RenderResult(folder, stale)
 

@@ -72,6 +72,10 @@ def test_a_chromosome_comes_in_parts(tmp_path):
         assert (len(parts), "".join(parts)) == (3, "ACGT" * 600_000)
 
 
+def test_a_record_whose_text_is_null_is_passed_over(tmp_path):
+    assert lines_of(tmp_path / "a.jsonl", b'{"text": null}\n{"text": "A"}\n') == [(2, "A")]
+
+
 def test_another_field(tmp_path):
     assert lines_of(tmp_path / "a.jsonl", b'{"text": "a", "smiles": "CC"}', "smiles") == [(1, "CC")]
 

@@ -6,6 +6,7 @@ import sys
 import zipfile
 
 import pytest
+from uv import find_uv_bin
 
 from hubtok.errors import ServiceError, UsageError
 from hubtok.observing.running import environments
@@ -112,3 +113,40 @@ def test_pips_file_is_read_unless_uv_has_an_index_of_its_own(index, tmp_path, mo
     assert "HF_TOKEN" not in settings
     (tmp_path / "uv.toml").write_text('index-url = "file:///d"')
     assert "UV_DEFAULT_INDEX" not in uv_environment()
+
+
+def version_in(python):
+    code = "import transformers; print(transformers.__version__)"
+    return subprocess.check_output([python, "-c", code], text=True).strip()
+
+
+OVERRIDE = 'override-dependencies = ["transformers==4.46.3"]\n'
+
+
+@pytest.mark.parametrize(("name", "head"), [("pyproject.toml", "[tool.uv]\n"), ("uv.toml", "")])
+def test_a_project_gives_its_index_and_not_its_overrides(index, tmp_path, monkeypatch, name, head):
+    (tmp_path / name).write_text(head + OVERRIDE + 'index = [{ url = "./index", default = true }]\n')
+    (tmp_path / "overrides.txt").write_text("transformers==4.46.3")
+    (tmp_path / "below").mkdir()
+    monkeypatch.chdir(tmp_path / "below")
+    monkeypatch.delenv("PIP_INDEX_URL")
+    monkeypatch.setenv("UV_OVERRIDE", str(tmp_path / "overrides.txt"))
+    assert environments.resolve("latest") == "5.1.0"
+    assert version_in(environments.python_for("5.1.0")) == "5.1.0"
+
+
+def test_another_version_than_the_one_asked_for_is_an_error_and_is_not_kept(index, tmp_path):
+    own_settings = tmp_path / "XDG_CONFIG_HOME/uv/uv.toml"
+    own_settings.parent.mkdir(parents=True)
+    own_settings.write_text(OVERRIDE)
+    with pytest.raises(ServiceError, match=r"asked for transformers 5\.1\.0, and installed 4\.46\.3"):
+        environments.python_for("5.1.0")
+    own_settings.unlink()
+    assert version_in(environments.python_for("5.1.0")) == "5.1.0"
+
+
+def test_a_cached_environment_with_another_version_is_built_anew(index):
+    python = environments.python_for("5.1.0")
+    subprocess.run([find_uv_bin(), "pip", "install", "-qp", python, "-i", index, "transformers==4.46.3"], check=True)
+    assert version_in(python) == "4.46.3"
+    assert version_in(environments.python_for("5.1.0")) == "5.1.0"

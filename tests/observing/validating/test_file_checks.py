@@ -12,7 +12,7 @@ from hubtok.observing.child.faults import Skip
 from hubtok.observing.validating.files import FILE_CHECKS
 from hubtok.observing.validating.files.folder import Folder
 from observing.validating.handwritten import CONFIG, MODULE, VOCAB, backend, stock_files, tiny_files, write
-from sources import SINGLE_BYTES, as_ranks
+from sources import SINGLE_BYTES, UNKNOWN, as_ranks
 
 SPEC = 'format = 1\nclass_name = "TinyTokenizer"\n[vocab]\nfamily = "bytes"\n'
 DECODER = {"added_tokens_decoder": {"0": {"content": "<pad>"}}}
@@ -56,11 +56,23 @@ def ranked(*tokens):
     return tiny_files(files={"ranks.tiktoken": as_ranks([*SINGLE_BYTES, *tokens])})
 
 
-OF_SOME_FILES = ("bundle.fresh", "runtimes.bytes", "runtimes.load", "code.hooks", "files.merges")
+def with_merges_txt(merges, *tokens):
+    vocab = {token: number for number, token in enumerate(["C", "l", "<s>", *tokens])}
+    return {"tokenizer_config.json": {}, "vocab.json": vocab, "merges.txt": f"#version: 0.2\n{merges}"}
+
+
+def listing(text):
+    spec = SPEC.replace('"bytes"', '"words"\nfile = "words.txt"\nsplit = "longest"')
+    return {"hubtok.toml": spec + UNKNOWN.replace("= 0", "= 9"), "words.txt": text}
+
+
+OF_SOME_FILES = ("bundle.fresh", "bundle.vocabulary", "runtimes.bytes", "runtimes.load", "code.hooks", "files.merges")
 WITH_HOOK = {"hubtok.toml": 'extras = "e.py"\n' + SPEC, "e.py": "class E:\n    def _tokenize(self, text): ..."}
 
 # check, files, part of the message or of what was got, part of the place
 ERRORS = [
+    ("files.merges", with_merges_txt("", "Cl"), "no merge can make 1", "merges.txt: 'Cl'"),
+    ("files.merges", merged(extra=["bc"]), "no merge can make 1", "tokenizer.json: 'bc'"),
     ("code.hooks", WITH_HOOK, "_tokenize is a hook of Python tokenizers", "e.py, line 2"),
     ("config.portable", stock_files({"tokenizer_class": "TokenizersBackend"}), "transformers 4", "tokenizer_class"),
     (
@@ -107,6 +119,8 @@ ERRORS = [
     ("bundle.fresh", beside("hubtok.lock", "{}"), "lost its spec", "hubtok.toml"),
 ]
 WARNINGS = [
+    ("files.merges", with_merges_txt("C l", "Cl", "CC"), "no merge can make 1", "'CC'"),
+    ("bundle.vocabulary", listing("token\nalpha\nbeta\n"), "looks like a header", "words.txt, line 1"),
     ("files.merges", merged("a b", extra=["bc"]), "no merge can make 1", "'bc'"),
     ("files.merges", merged("ab c", "a b"), "not the order of its merges", "'abc'"),
     ("files.merges", ranked(b"abc"), "no merge can make 1", "ranks.tiktoken"),
@@ -227,3 +241,8 @@ def test_a_relative_import_needs_a_name_without_a_dot(tmp_path):
     files = importing("from .helper import x", helper="x = 1")
     (fault,) = faults_of(write(tmp_path / "model-v1.5", files), "code.imports")
     assert ("4.46" in fault.message, fault.warning) == (True, False)
+
+
+def test_sound_merges_and_a_sound_list_pass(tmp_path):
+    assert faults_of(write(tmp_path / "merges", with_merges_txt("C l", "Cl")), "files.merges") == []
+    assert faults_of(write(tmp_path / "list", listing("alpha\nbeta\n")), "bundle.vocabulary") == []

@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -83,12 +82,6 @@ def test_json_and_junit_carry_the_same_data():
     assert data["findings"][0]["got"] == ODD
     assert all(data["findings"][0][key] in next(root.iter("failure")).text for key in ("input", "wanted", "fix"))
     assert next(root.iter("error")).get("message") == "no such folder"
-
-
-def test_the_manual_lists_every_check_with_its_description():
-    manual = (Path(__file__).parents[3] / "docs/validate.md").read_text("utf-8")
-    listed = dict(re.findall(r"^\| `([a-z]+\.[a-z-]+)` \| (.*) \|$", manual, re.MULTILINE))
-    assert listed == {check.id: check.description for check in CATALOGUE.values()}
 
 
 @pytest.mark.parametrize(

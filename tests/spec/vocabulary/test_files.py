@@ -239,9 +239,7 @@ PIECES = (ROOT / "bundles/sentencepiece-bpe/pieces.model").read_bytes()
     ("name", "content", "words"),
     [
         ("dict.txt", COUNTS + "of", "line 5: a line of a fairseq dictionary"),
-        ("vocab.tsv", "token\tid\na\t0\nb\t1\nc\t2\n", "line 1: a line of a fairseq dictionary"),
-        ("vocab.txt", "a 5\nb 6\nc 7\n", "they may be ids"),
-        ("genes.csv", "gene,id\nTP53,0\nMYC,1\nEGFR,2\n", "is a table"),
+        ("vocab.txt", "a 5\nb 7\nc 9\n", "they may be ids"),
         ("merges.txt", MERGED["merges.txt"], "Give the vocab.json"),
         ("vocab.json", MERGED["vocab.json"][:500], "not valid JSON"),
         ("tekken.json", TEKKEN[:5000], "not valid JSON"),

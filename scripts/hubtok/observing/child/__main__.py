@@ -17,6 +17,8 @@ from . import channel
 from .collecting import collect_garbage_seldom
 from .operations import Operations
 
+_MILLISECONDS_IN_A_POLL = 500
+
 
 def _listen(stream: IO[bytes], requests: SimpleQueue[bytes]) -> None:
     """Read requests on a thread, so that the end of hubtok is seen even while a tokenizer hangs."""
@@ -39,7 +41,8 @@ def _fork_watchdog() -> None:
     os.close(2)
     hang_up = select.poll()
     hang_up.register(0, select.POLLHUP)
-    hang_up.poll()
+    while not hang_up.poll(_MILLISECONDS_IN_A_POLL):  # On macOS, one poll does not report a later hang-up.
+        pass
     os.setpgid(0, 0)
     with suppress(OSError):
         os.killpg(group, signal.SIGKILL)

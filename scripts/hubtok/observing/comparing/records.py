@@ -43,9 +43,14 @@ def read_json_lines(lines: Iterator[Line], field: str) -> Iterator[Record]:
             raise BadRecord(number, f"not valid JSON ({reason}). Write one object on each line.") from None
         if not isinstance(record, dict):
             raise BadRecord(number, f"is no object. Write {{{json.dumps(field)}: ...}} on each line.")
+        if field in record and record[field] is None:
+            continue
         if not isinstance(record.get(field), str):
             others = ", ".join(json.dumps(name) for name in islice(record, 10) if isinstance(record[name], str))
-            raise BadRecord(number, f"has no text in {json.dumps(field)}. Give --field one of: {others or 'none'}.")
+            fix = "Give each object a string under that key."
+            if others:
+                fix = f"Give --field one of: {others}."
+            raise BadRecord(number, f"has no text in {json.dumps(field)}. {fix}")
         if record[field]:
             yield number, record[field]
 

@@ -8,14 +8,17 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from importlib.metadata import distributions
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import tomlkit
 from filelock import FileLock
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
 from hubtok.errors import ServiceError, UsageError
-from hubtok.observing.running.indexes import uv_environment
+from hubtok.observing.running.indexes import index_of_project, uv_environment
 
 ALL = ("4.46.3", "4.57.6", "5.0.0", "latest")
 OLDEST, OLDEST_PYTHON = Version("4.46"), "3.9"
@@ -70,15 +73,15 @@ def python_for(version: str, packages: Iterable[str] = (), progress: Progress | 
     ours = os.path.realpath(sys.executable)
     if Version(version).release[:2] <= OLDEST.release:
         folder = folder_for(OLDEST_PYTHON)
-        if _is_built(folder):
+        if _is_built(folder, version):
             return _python_in(folder)
-        if oldest := _find_python(OLDEST_PYTHON, say, download=not _is_built(folder_for(ours))):
-            return _build(folder, oldest, requirements, say)
+        if oldest := _find_python(OLDEST_PYTHON, say, download=not _is_built(folder_for(ours), version)):
+            return _build(folder, oldest, version, requirements, say)
         say(
             f"warning: no Python {OLDEST_PYTHON} was found or could be downloaded, so transformers {version} runs on "
             f"Python {sys.version_info.major}.{sys.version_info.minor}. Put python{OLDEST_PYTHON} on PATH to test it."
         )
-    return _build(folder_for(ours), ours, requirements, say)
+    return _build(folder_for(ours), ours, version, requirements, say)
 
 
 def _requirement(text: str) -> str:
@@ -99,24 +102,42 @@ def _python_in(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def _is_built(folder: Path) -> bool:
-    return (folder / "complete").is_file() and _python_in(folder).is_file()
+def _is_built(folder: Path, version: str) -> bool:
+    return (folder / "complete").is_file() and _python_in(folder).is_file() and _has_version(folder, version)
 
 
-def _build(folder: Path, base: str, requirements: list[str], say: Progress) -> Path:
+def _installed_in(folder: Path) -> list[str]:
+    """The versions of transformers there: one, if all is well."""
+    places = [*folder.glob("lib/*/site-packages"), folder / "Lib/site-packages"]
+    return [found.version for found in distributions(name="transformers", path=list(map(str, places)))]
+
+
+def _has_version(folder: Path, version: str) -> bool:
+    return {Version(found) for found in _installed_in(folder)} == {Version(version)}
+
+
+def _require_version(folder: Path, version: str) -> None:
+    if not _has_version(folder, version):
+        installed = ", ".join(_installed_in(folder)) or "none"
+        fix = "Remove what overrides it from your own uv.toml, or from the file that UV_CONFIG_FILE names."
+        raise ServiceError(f"uv was asked for transformers {version}, and installed {installed}. {fix}")
+
+
+def _build(folder: Path, base: str, version: str, requirements: list[str], say: Progress) -> Path:
     """Build under a lock, and mark the environment last, so that a broken-off build is never used."""
     python = _python_in(folder)
-    if _is_built(folder):
+    if _is_built(folder, version):
         return python
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
-        if not _is_built(folder):
+        if not _is_built(folder, version):
             what = f"install {requirements[0]}"
             say(f"Installing {', '.join(requirements)} into {folder} (only this once)")
             shutil.rmtree(folder, ignore_errors=True)
             try:
                 _uv(what, "venv", "--no-project", "--python", base, str(folder))
                 _uv(what, "pip", "install", "--python", str(python), *requirements)
+                _require_version(folder, version)
                 subprocess.run([python, "-I", "-c", "from transformers import AutoTokenizer"], capture_output=True)
                 (folder / "complete").touch()
             except BaseException:
@@ -151,15 +172,18 @@ def _uv(what: str, *arguments: str, stdin: str = "") -> str:
     from uv import find_uv_bin
 
     try:
-        done = subprocess.run(
-            [find_uv_bin(), "--quiet", "--color", "never", *arguments],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            env=uv_environment(),
-            timeout=UV_SECONDS,
-        )
+        with TemporaryDirectory(prefix="hubtok-") as outside_any_project:
+            Path(outside_any_project, "uv.toml").write_text(tomlkit.dumps(index_of_project()), "utf-8")
+            done = subprocess.run(
+                [find_uv_bin(), "--quiet", "--color", "never", *arguments],
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                cwd=outside_any_project,
+                env=uv_environment(),
+                timeout=UV_SECONDS,
+            )
     except (OSError, subprocess.TimeoutExpired) as error:
         reason = f"no answer in {UV_SECONDS} s" if isinstance(error, subprocess.TimeoutExpired) else str(error)
     else:

@@ -1,4 +1,7 @@
-"""The user's package index settings. uv reads its own; pip's are handed to it when it has none."""
+"""The user's package index settings. uv reads its own; pip's are handed to it when it has none.
+
+Of the project in the current folder, uv gets only the index: an override there would install another transformers.
+"""
 
 import configparser
 import os
@@ -6,15 +9,68 @@ import sys
 import tomllib
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 _INDEXES = {"index-url": "UV_DEFAULT_INDEX", "extra-index-url": "UV_EXTRA_INDEX_URL", "find-links": "UV_FIND_LINKS"}
 _TRANSPORT = {"cert": "SSL_CERT_FILE", "client-cert": "SSL_CLIENT_CERT", "trusted-host": "UV_INSECURE_HOST"}
 _HUB_SECRETS = ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_OIDC_ID_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+_ABOUT_A_PROJECT = (
+    "UV_OVERRIDE",
+    "UV_CONSTRAINT",
+    "UV_EXCLUDE",
+    "UV_PROJECT",
+    "UV_WORKING_DIR",
+    "UV_WORKING_DIRECTORY",
+)
+_PATHS = ("UV_CONFIG_FILE", "UV_CACHE_DIR", "UV_FIND_LINKS", "UV_DEFAULT_INDEX", "SSL_CERT_FILE", "SSL_CLIENT_CERT")
+_NAMES_AN_INDEX = {"index", "index-url", "no-index"}
+_INDEX_PLACES = {"url", "index-url", "extra-index-url", "find-links"}
+_INDEX_KEYS = {*_NAMES_AN_INDEX, *_INDEX_PLACES, "index-strategy", "keyring-provider", "allow-insecure-host"}
+_INDEX_KEYS |= {"native-tls", "system-certs", "offline"}
+
+
+def index_of_project() -> dict[str, Any]:
+    """For a uv.toml in another folder. uv takes the nearest settings at or above the current folder."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        for name in ("uv.toml", "pyproject.toml"):
+            settings = _uv_settings(folder / name)
+            if settings is not None:
+                index: dict[str, Any] = _anchored(_index_keys(settings), folder)
+                return index
+    return {}
+
+
+def _index_keys(settings: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in settings.items() if key in _INDEX_KEYS}
+    if isinstance(settings.get("pip"), dict):
+        kept["pip"] = _index_keys(settings["pip"])
+    return kept
+
+
+def _anchored(value: Any, folder: Path, key: str = "") -> Any:
+    """With each relative path of an index made absolute."""
+    if isinstance(value, dict):
+        return {inner_key: _anchored(item, folder, inner_key) for inner_key, item in value.items()}
+    if isinstance(value, list):
+        return [_anchored(item, folder, key) for item in value]
+    if key in _INDEX_PLACES and isinstance(value, str) and "://" not in value:
+        return str(folder / value)
+    return value
+
+
+def _uv_settings(path: Path) -> dict[str, Any] | None:
+    """None if the file has none."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        if path.name == "pyproject.toml":
+            return dict(settings["tool"]["uv"])
+        return settings
+    return None
 
 
 def uv_environment() -> dict[str, str]:
-    """The environment in which to run uv."""
-    environment = {name: value for name, value in os.environ.items() if name not in _HUB_SECRETS}
+    """The environment in which to run uv, from any folder."""
+    environment = {name: value for name, value in os.environ.items() if name not in _HUB_SECRETS + _ABOUT_A_PROJECT}
     pip = _pip_settings()
     for key, name in (_TRANSPORT if _uv_has_an_index() else _INDEXES | _TRANSPORT).items():
         if value := pip.get(key):
@@ -25,6 +81,9 @@ def uv_environment() -> dict[str, str]:
                 environment.setdefault(name, ("," if key == "find-links" else " ").join(words))
             if key == "extra-index-url":  # pip takes the best version of all its indexes
                 environment.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
+    for name in _PATHS:
+        if os.path.exists(environment.get(name, "")):
+            environment[name] = os.path.abspath(environment[name])
     return environment
 
 
@@ -40,12 +99,10 @@ def _uv_has_an_index() -> bool:
     if any(os.environ.get(name) for name in ("UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX")):
         return True
     files = [folder / "uv/uv.toml" for folder in (Path("/etc"), *_config_folders())]
-    for path in (*files, Path("uv.toml"), Path("pyproject.toml"), Path(os.environ.get("UV_CONFIG_FILE", ""))):
-        with suppress(OSError, ValueError, AttributeError):
-            settings = tomllib.loads(path.read_text("utf-8-sig"))
-            settings = settings.get("tool", {}).get("uv", {}) if path.name == "pyproject.toml" else settings
-            if {"index", "index-url", "no-index"} & {*settings, *settings.get("pip", {})}:
-                return True
+    files.append(Path(os.environ.get("UV_CONFIG_FILE", "")))
+    for settings in (index_of_project(), *filter(None, map(_uv_settings, files))):
+        if _NAMES_AN_INDEX & {*settings, *settings.get("pip", {})}:
+            return True
     return False
 
 

@@ -7,7 +7,16 @@ from hubtok.spec.limits import MAX_IDS, MAX_TOKEN_BYTES
 from hubtok.spec.vocabulary.pieces import SentencePieceModel
 
 Format = Literal[
-    "lines", "fairseq", "json list", "json object", "tokenizer.json", "tekken", "rwkv", "tiktoken", "sentencepiece"
+    "lines",
+    "fairseq",
+    "table",
+    "json list",
+    "json object",
+    "tokenizer.json",
+    "tekken",
+    "rwkv",
+    "tiktoken",
+    "sentencepiece",
 ]
 TOKEN_SIZE = f"a token has 1 to {MAX_TOKEN_BYTES:,} bytes, which is the limit. Correct it."
 TOO_MANY = f"has more than {MAX_IDS:,} tokens, which is the limit. Make it smaller."
@@ -26,6 +35,13 @@ class Entry(NamedTuple):
         return f"id {self.id}"
 
 
+class Doubt(NamedTuple):
+    """Why a file is probably not what it was read as."""
+
+    place: str
+    message: str
+
+
 @dataclass
 class VocabFile:
     name: str
@@ -42,6 +58,7 @@ class VocabFile:
     names: dict[int, str] = field(default_factory=dict)
     """The special tokens that a tekken.json names, by id."""
     sentencepiece: SentencePieceModel | None = None
+    doubt: Doubt | None = None
 
     @property
     def has_ids(self) -> bool:

@@ -30,7 +30,9 @@ class FoundFile:
         real_path = path.resolve() if path.is_symlink() else path  # In the Hub's cache, every file is a link.
         sources = Sources(real_path.parent)
         file = read_vocab_file(sources, real_path.name, key="")
-        if file is None:
+        if file is not None and file.doubt is not None:
+            sources.problems.in_file(file.name, *file.doubt)
+        if file is None or file.doubt is not None:
             raise sources.problems.error()
         return FoundFile(path, file)
 

@@ -1,4 +1,4 @@
-"""The formats in JSON: a list, an object of {token: id}, a tokenizer.json and Mistral's tekken.json."""
+"""The formats in JSON: a list, an object of {token: id} or {id: token}, a tokenizer.json and Mistral's tekken.json."""
 
 import base64
 import json
@@ -10,10 +10,14 @@ from hubtok.spec.limits import MAX_IDS
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.entries import TOO_MANY, Entry, Refused, VocabFile
 
+_KEEP_TOKENS_AND_IDS = (
+    "Save it as one object of {token: id}. For tokens with scores, give the .model or tokenizer.json."
+)
+
 
 def read_json(name: str, text: str) -> VocabFile | None:
     """None if the file is not JSON. A vocab.txt may well start with [PAD] or {."""
-    must_be_json = name.lower().endswith(".json") or bool(re.match(r'\s*[\[{]\s*"[^"\n]+"\s*[:,]', text))
+    must_be_json = name.lower().endswith(".json") or bool(re.match(r'\s*(\[\s*)?[\[{]\s*"[^"\n]+"\s*[:,]', text))
     if not must_be_json and not re.match(r'\s*[\[{]\s*"', text):
         return None
     if _rough_count(text) > MAX_IDS:
@@ -23,6 +27,8 @@ def read_json(name: str, text: str) -> VocabFile | None:
     except (ValueError, RecursionError) as error:
         if not must_be_json:
             return None
+        if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data" and error.lineno == 2:
+            raise Refused("", f"is JSON Lines, with a value on each line. {_KEEP_TOKENS_AND_IDS}") from None
         if isinstance(error, json.JSONDecodeError):
             raise Refused(f"line {error.lineno}", f"not valid JSON: {error.msg}. Correct it.") from None
         raise Refused("", "not valid JSON: a value is too large or too deeply nested. Correct it.") from None
@@ -30,6 +36,8 @@ def read_json(name: str, text: str) -> VocabFile | None:
 
 
 def _read_content(name: str, content: Any) -> VocabFile:
+    if isinstance(content, list) and content and isinstance(content[0], list | dict):
+        raise Refused("", f"is a list of records, not of tokens. {_KEEP_TOKENS_AND_IDS}")
     if isinstance(content, list):
         return VocabFile(name, "json list", [_entry(token, token_id) for token_id, token in enumerate(content)])
     if not isinstance(content, dict):
@@ -38,7 +46,28 @@ def _read_content(name: str, content: Any) -> VocabFile:
         return _read_tokenizer_json(name, content)
     if isinstance(content.get("config"), dict) and isinstance(content.get("vocab"), list):
         return _read_tekken(name, content)
+    if any(isinstance(value, dict | list) for value in content.values()):
+        return _read_content(name, _only_collection(content))
+    if content and all(isinstance(token, str) and re.fullmatch("[0-9]{1,9}", key) for key, token in content.items()):
+        return VocabFile(name, "json object", _entries_by_id(content))
     return VocabFile(name, "json object", [_entry(token, token_id) for token, token_id in content.items()])
+
+
+def _only_collection(content: dict[str, Any]) -> Any:
+    """The vocabulary in a file such as {"vocab": {...}}. Any other key might change the ids."""
+    if list(content) != ["vocab"] or not content["vocab"]:
+        key = next(key for key, value in content.items() if isinstance(value, dict | list))
+        fix = "Save the vocabulary alone, as {token: id}."
+        raise Refused(
+            quoted(key), f"holds a list or an object where an id belongs, so the file has several parts. {fix}"
+        )
+    return content["vocab"]
+
+
+def _entries_by_id(content: dict[str, str]) -> list[Entry]:
+    if all(token.isdecimal() for token in content.values()):
+        raise Refused("", "has numbers in quotes on both sides. Write {token: id}, with no quotes around the ids.")
+    return [Entry(int(token_id), token) for token_id, token in content.items()]
 
 
 def _rough_count(text: str) -> int:
@@ -68,6 +97,8 @@ def _without_repeats(pairs: list[tuple[str, Any]], text: str) -> dict[str, Any]:
 def _entry(token: Any, token_id: Any) -> Entry:
     if not isinstance(token, str):
         raise Refused(f"entry {str(token_id)[:20]}", "a token must be a string. Put it in quotes.")
+    if isinstance(token_id, float):
+        raise Refused(quoted(token), f"has {token_id}, which is a score or a share, not an id. {_KEEP_TOKENS_AND_IDS}")
     if type(token_id) is not int:
         raise Refused(quoted(token), "an id must be a whole number, without quotes. Correct it.")
     return Entry(token_id, token)

@@ -1,4 +1,4 @@
-"""The formats that have a token on each line: plain, fairseq's, RWKV's and tiktoken's."""
+"""The formats that have a token on each line: plain, a table, fairseq's, RWKV's and tiktoken's."""
 
 import base64
 import binascii
@@ -9,7 +9,9 @@ from itertools import pairwise
 
 from hubtok.spec.limits import MAX_IDS, MAX_TOKEN_BYTES
 from hubtok.spec.problems import quoted
+from hubtok.spec.vocabulary.doubts import UNSURE_TABLE, doubt_about
 from hubtok.spec.vocabulary.entries import TOKEN_SIZE, TOO_MANY, Entry, Format, Refused, VocabFile
+from hubtok.spec.vocabulary.tables import read_table
 
 _LONGEST_LINE = 11 * MAX_TOKEN_BYTES  # An escape takes up to ten characters.
 _RWKV_LINE = re.compile(r"""\s*([0-9]{1,9})[ \t]+([bB]?)(['"])(.*)\3[ \t]+([0-9]{1,9})\s*""", re.DOTALL)
@@ -23,7 +25,27 @@ _ESCAPE = re.compile(r"""\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0
 
 def read_lines(name: str, text: str, complain: Callable[[str, str], None]) -> VocabFile:
     lines = _split(text)
-    file = VocabFile(name, _format_of(lines))
+    line_format = _format_of(lines)
+    if line_format in ("rwkv", "tiktoken"):
+        return _read_each_line(VocabFile(name, line_format), lines, complain)
+    table = None
+    if line_format == "lines" or not _is_numbered_from_zero(lines):
+        table = read_table(name, text)
+    if table is not None:
+        table.doubt = doubt_about(lines, "table")
+        return table
+    if line_format == "lines" and _mostly(_TABLE_ROW, [line for line in lines if line.strip()]):
+        raise Refused("", UNSURE_TABLE)
+    return _read_each_line(VocabFile(name, line_format, doubt=doubt_about(lines, line_format)), lines, complain)
+
+
+def _is_numbered_from_zero(lines: list[str]) -> bool:
+    """Such a file is a list, whose ids `first_id` may move, and not a table."""
+    matches = [_FAIRSEQ_LINE.fullmatch(line) for line in lines if line.strip()]
+    return all(found and int(found[2]) == number for number, found in enumerate(matches))
+
+
+def _read_each_line(file: VocabFile, lines: list[str], complain: Callable[[str, str], None]) -> VocabFile:
     if file.format == "lines":
         lines = _without_stray_spaces(lines)
     while file.format == "fairseq" and not lines[-1].strip():
@@ -47,7 +69,7 @@ def _numbered_as_by_fairseq(entries: list[Entry], lines: list[str]) -> list[Entr
         return entries
     if len(numbers) > 1 and all(earlier < later for earlier, later in pairwise(numbers)):
         doubt = "its numbers rise, so they may be ids and not the counts of a fairseq dictionary"
-        raise Refused("", f"{doubt}. Write it as a JSON object of {{token: id}}.")
+        raise Refused("", f"{doubt}. If they are ids, write the header token id above them.")
     is_overwritten = {found[1]: bool(found[3]) for found in matches if found[1] in _FAIRSEQ_FIRST_TOKENS}
     if not all(is_overwritten.values()):  # fairseq would not load this file, so it lists all of its tokens itself.
         return entries
@@ -81,13 +103,12 @@ def _format_of(lines: list[str]) -> Format:
         raise Refused("", "is a list of merges. Give the vocab.json that belongs to it.")
     if _mostly(_FAIRSEQ_LINE, filled):
         return "fairseq"
-    if _mostly(_TABLE_ROW, filled):
-        raise Refused("", "is a table with a column of numbers. Write one token a line, or JSON of {token: id}.")
     return "lines"
 
 
 def _mostly(pattern: re.Pattern[str], lines: list[str]) -> bool:
-    return sum(bool(pattern.fullmatch(line)) for line in lines) >= _SHARE_THAT_TELLS_THE_FORMAT * len(lines)
+    matching = sum(bool(pattern.fullmatch(line)) for line in lines)
+    return matching > 0 and matching >= _SHARE_THAT_TELLS_THE_FORMAT * len(lines)
 
 
 def _without_stray_spaces(lines: list[str]) -> list[str]:

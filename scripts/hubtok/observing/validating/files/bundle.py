@@ -10,6 +10,8 @@ from hubtok.observing.child.checks.registry import check
 from hubtok.observing.child.faults import Fault, Skip
 from hubtok.observing.validating.files.folder import Folder
 from hubtok.rendering.folder import render_built, render_folder
+from hubtok.spec.sources import Sources
+from hubtok.spec.vocabulary.files import read_vocab_file
 
 THE_MODELS_OWN = (CARD, LICENSE)
 
@@ -37,6 +39,18 @@ def bundle_is_fresh(folder: Folder) -> Iterator[Fault]:
     for each in result.stale:
         if not (beside_a_model and each.file in THE_MODELS_OWN):
             yield Fault(f"{each.file} is not what the spec renders", each.reason, "the rendered file", call=each.file)
+
+
+@check("bundle.vocabulary", "Save the file as the finding says, and render again.")
+def vocabulary_is_what_it_seems(folder: Folder) -> Iterator[Fault]:
+    """A vocabulary that is read as one token a line does not look like a table, YAML or Python, or have a header."""
+    name = folder.spec and folder.spec.vocab.file
+    if not name or name.lower().endswith((".json", ".model", ".tiktoken")):
+        raise Skip("it is no bundle with a vocabulary in plain text")
+    file = read_vocab_file(Sources(folder.path), name)
+    if file is not None and file.doubt is not None:
+        place = ", ".join(filter(None, (name, file.doubt.place)))
+        yield Fault("its tokens may be misread", file.doubt.message, "one token a line", call=place, warning=True)
 
 
 def _runtime_faults(folder: Folder, *, silent: bool) -> Iterator[Fault]:
