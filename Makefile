@@ -7,7 +7,12 @@ VERSIONS := 4.46.3 4.57.6 5.0.0 latest
 # The tests start hundreds of Pythons, which should not each compile the same modules.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: all render check lint test test-slow test-matrix test-stack test-lowest bench publish clean
+# Runs tests/bundles on a version of transformers, with further arguments for pytest.
+on_transformers = \
+	python=$$($(BIN)/python -m hubtok.environments $(1) pytest pytest-xdist hypothesis cloudpickle sentencepiece protobuf) && \
+	"$$python" -m pytest -n auto tests/bundles $(2)
+
+.PHONY: all render check docs lint test test-slow test-oldest test-all test-exhaustive test-matrix test-stack test-lowest bench publish clean
 
 all: render
 	$(BIN)/hubtok validate
@@ -23,6 +28,9 @@ render: $(ENV)
 check: $(ENV)
 	$(BIN)/hubtok render --check
 
+docs: $(ENV)
+	$(BIN)/python scripts/reference.py
+
 lint: $(ENV)
 	$(BIN)/ruff check . .github
 	$(BIN)/ruff format --check . .github
@@ -33,16 +41,25 @@ lint: $(ENV)
 test: $(ENV)
 	$(BIN)/pytest -n auto -m 'not slow and not exhaustive'
 
-# Installs of hubtok itself, public models, and validation on every supported transformers.
+# Whole commands from end to end, installs of hubtok itself, and the examples in the docs.
 test-slow: $(ENV)
-	$(BIN)/pytest -n auto -m slow
+	$(BIN)/pytest -n auto -m 'slow and not exhaustive'
+
+# The bundles' quick tests, on the oldest supported transformers and Python.
+test-oldest: $(ENV)
+	$(call on_transformers,$(firstword $(VERSIONS)),-m 'not slow and not exhaustive')
+
+test-all: test test-slow test-exhaustive test-matrix test-stack
+
+# Public models, every version of transformers, and large sweeps.
+test-exhaustive: $(ENV)
+	$(BIN)/pytest -n auto -m exhaustive
 
 # The bundles' own tests, on each supported transformers.
 test-matrix: $(addprefix test-matrix-,$(VERSIONS))
 
 test-matrix-%: $(ENV)
-	python=$$($(BIN)/python -m hubtok.environments $* pytest pytest-xdist hypothesis cloudpickle sentencepiece protobuf) && \
-		"$$python" -m pytest -n auto tests/bundles
+	$(call on_transformers,$*)
 
 # The quick tests, on the lowest versions that pyproject.toml declares for what hubtok needs.
 test-lowest: $(ENV)

@@ -12,10 +12,6 @@ jobs:
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 30
-    strategy:
-      fail-fast: false
-      matrix:
-        targets: [lint check test, test-matrix, test-slow, test-stack]
     steps:
       - uses: actions/checkout@v7
         with:
@@ -25,6 +21,4 @@ jobs:
       - run: |
           uv python install 3.9 3.11
           echo "PYTHON=$(uv python find --managed-python 3.11)" >> "$GITHUB_ENV"
-      - run: xargs .ci/run <<< "$TARGETS"
-        env:
-          TARGETS: ${{ matrix.targets }}
+      - run: .ci/run

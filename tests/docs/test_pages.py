@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 import sysconfig
@@ -10,7 +11,6 @@ import sysconfig
 import pytest
 
 from fakehub import FakeHub
-from hubtok.observing.comparing.kinds import KINDS
 from sources import ROOT
 
 HAND_WRITTEN = """
@@ -107,9 +107,11 @@ def test_replacing_a_hand_written_tokenizer(tmp_path, hub):
     assert_only_proposed(hub, before)
 
 
-def test_the_manual_lists_every_kind_of_difference_with_its_effect():
-    listed = re.findall(r"^\| `([\w.-]+)` \| `(\w+)` \|", (ROOT / "docs/diff.md").read_text("utf-8"), re.MULTILINE)
-    assert listed == [(kind, effect) for kind, (effect, _) in KINDS.items()]
+def test_the_reference_pages_are_what_the_code_says():
+    pages = runpy.run_path(str(ROOT / "scripts/reference.py"))["pages"]()
+    stale = [name for name, text in pages.items() if (ROOT / "docs" / name).read_text("utf-8") != text]
+    assert not stale, "Run `make docs`."
+    assert not [line for text in pages.values() for line in text.splitlines() if "| None" in line]
 
 
 def test_the_readme_lists_every_bundle():

@@ -90,7 +90,7 @@ def show(
     check_timeout(timeout)
     if len(text) > MAX_TEXT:
         raise UsageError(f"The text is longer than the limit of {MAX_TEXT:,} characters. Give a part of it.")
-    with open_target(target, progress) as opened, ExitStack() as stack:
+    with open_target(target, progress, trust_remote_code=trust_remote_code) as opened, ExitStack() as stack:
         require_runnable(opened, trust_remote_code)
         side = open_side(stack, opened, Setup(timeout=timeout))
         side.must_encode = False

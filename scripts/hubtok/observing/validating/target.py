@@ -64,7 +64,7 @@ def validate_folder(folder: Path) -> Report:
 
 
 def validate_target(target: str | PathLike[str], how: Validation, say: Progress) -> Report:
-    with open_target(target, say) as opened:
+    with open_target(target, say, trust_remote_code=how.trust_remote_code) as opened:
         folder = Folder(opened, extra_packages=bool(how.packages))
         pythons, left_out = {}, None
         if not opened.may_run(how.trust_remote_code):

@@ -152,9 +152,8 @@ class Folder:
 
 
 def _loses_text(spec: Spec) -> bool:
-    encode = spec.encode
-    changes_text = encode.unicode or encode.case != "keep" or encode.replace or encode.whitespace != "keep"
-    return bool(changes_text or spec.decode.clamp or spec.decode.replace or spec.config.clean_up_tokenization_spaces)
+    changes_decoded_text = spec.decode.clamp or spec.decode.replace or spec.config.clean_up_tokenization_spaces
+    return bool(spec.encode.changes_text or changes_decoded_text)
 
 
 def _pairs(table: Any) -> list[tuple[Any, Any]]:
