@@ -50,7 +50,7 @@ def from_git(tmp_path_factory):
     return root / "env" / "bin"
 
 
-@pytest.mark.parametrize("install", ["from_wheel", "from_git"])
+@pytest.mark.parametrize("install", ["from_wheel", pytest.param("from_git", marks=pytest.mark.exhaustive)])
 def test_an_install_renders_validates_and_pushes_a_copy_of_a_bundle(hub, tmp_path, request, install):
     programs = request.getfixturevalue(install)
     assert str(programs.parent) in run(programs / "python", "-c", "import hubtok; print(hubtok.__file__)", cwd=tmp_path)
@@ -64,6 +64,7 @@ def test_an_install_renders_validates_and_pushes_a_copy_of_a_bundle(hub, tmp_pat
     assert contents(copy).keys() == contents(ROOT / "bundles" / "blt").keys()
 
 
+@pytest.mark.exhaustive
 def test_the_wheel_starts_a_new_bundle_like_every_bundle_and_of_every_family(from_wheel, tmp_path):
     starts = [*(("--like", name) for name in BUNDLES), *(("--family", name) for name in FAMILIES)]
     for flag, name in starts:

@@ -57,6 +57,7 @@ def test_an_exit_and_a_print_are_findings_and_the_other_targets_are_checked(tmp_
     assert "from_pretrained" in findings["process.quiet"]["input"]
 
 
+@pytest.mark.slow
 def test_after_a_crash_the_remaining_checks_get_a_new_process(tmp_path):
     folder = tiny(tmp_path, ON_NUL.format("os.kill(os.getpid(), 9)"))
     with ExitStack() as stack:
@@ -70,6 +71,7 @@ def test_after_a_crash_the_remaining_checks_get_a_new_process(tmp_path):
     assert "vocab.unknown" not in column.skipped
 
 
+@pytest.mark.slow
 def test_a_hang_is_ended_with_all_that_it_started(tmp_path):
     beat = tmp_path / "beat"
     child = f"import time\\nwhile True: open({str(beat)!r}, 'a').write('.'); time.sleep(0.02)"
@@ -98,6 +100,7 @@ def test_running_out_of_time_is_a_finding_and_never_a_pass(tmp_path):
     assert {each.reason for each in report.outcomes if each.check == "input.single"} == {"the time ran out"}
 
 
+@pytest.mark.slow
 def test_check_examples_reports_only_the_wrong_ones(tmp_path):
     (finding,) = check_examples(tiny(tmp_path), [("a", (1, 100, 2)), ("b", (1, 2))])
     assert (finding.check, finding.got, finding.wanted) == ("load.examples", "[1, 101, 2]", "[1, 2]")

@@ -10,12 +10,13 @@ import pytest
 from huggingface_hub import hf_hub_download, list_repo_files
 
 import hubtok
-from hubtok.hub.repo.hub_errors import HubError
 from observing.validating.handwritten import MODULE, tiny
+from sources import ROOT
 
 pytestmark = pytest.mark.slow
 
-BUNDLES = sorted(spec.parent for spec in (Path(__file__).parents[3] / "bundles").glob("*/hubtok.toml"))
+BUNDLES = sorted(spec.parent for spec in ROOT.glob("bundles/*/hubtok.toml"))
+ACROSS_VERSIONS = ("load.examples", "agree.json", "copy.spawn", "versions.ids", "versions.saved")
 ORIGINALS = os.environ.get("HUBTOK_ORIGINALS")
 SAVE_STOCK = """
 from transformers import ByT5Tokenizer, EsmTokenizer
@@ -37,16 +38,31 @@ FAULTS_OF_ORIGINALS = {
 
 
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda folder: folder.name)
-def test_every_bundle_passes_on_every_version_with_no_waiver(bundle):
-    report = hubtok.validate(bundle, transformers="all")
+def test_every_bundle_passes_with_no_waiver(bundle):
+    assert_passes(hubtok.validate(bundle), ("load.examples", "agree.json", "copy.spawn"), times=1)
+
+
+@pytest.mark.parametrize("name", ["blt", "rinalmo"])
+def test_a_few_bundles_pass_on_the_oldest_version_and_the_latest(name):
+    assert_passes(hubtok.validate(ROOT / "bundles" / name, transformers="4.46.3,latest"), ACROSS_VERSIONS, times=2)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda folder: folder.name)
+def test_every_bundle_passes_on_every_version(bundle):
+    assert_passes(hubtok.validate(bundle, transformers="all"), ACROSS_VERSIONS, times=4)
+
+
+def assert_passes(report, checks, times):
     assert {finding.check for finding in report.findings} <= {"runtimes.bytes", "runtimes.load", "time.linear"}, (
         report.findings
     )
     assert report.ok
-    for check in ("load.examples", "agree.json", "copy.spawn", "versions.ids", "versions.saved"):
-        assert [outcome.status for outcome in report.outcomes if outcome.check == check] == ["passed"] * 4
+    for check in checks:
+        assert [outcome.status for outcome in report.outcomes if outcome.check == check] == ["passed"] * times
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "repo",
     ["openai-community/gpt2", "google-bert/bert-base-uncased", "google-t5/t5-small", "FacebookAI/xlm-roberta-base"],
@@ -58,14 +74,9 @@ def test_a_public_tokenizer_raises_no_false_alarm(repo, tmp_path):
     assert_no_false_alarm(hubtok.validate(tmp_path))
 
 
+@pytest.mark.exhaustive
 def test_a_public_repo_is_validated_by_its_id():
-    try:
-        report = hubtok.validate("openai-community/gpt2")
-    except HubError as error:
-        if error.status != 404:
-            raise
-        pytest.skip("a mirror of the Hub may name a commit whose files it does not have")
-    assert_no_false_alarm(report)
+    assert_no_false_alarm(hubtok.validate("openai-community/gpt2"))
 
 
 def assert_no_false_alarm(report):
@@ -73,6 +84,7 @@ def assert_no_false_alarm(report):
     assert sum(outcome.status == "passed" for outcome in report.outcomes) > 25
 
 
+@pytest.mark.exhaustive
 def test_saved_classes_of_transformers_raise_no_false_alarm(tmp_path):
     subprocess.run([sys.executable, "-c", SAVE_STOCK], cwd=tmp_path, check=True)
     for name in ("byt5", "esm"):
@@ -91,7 +103,7 @@ def test_ids_that_depend_on_the_version_and_a_copy_that_another_cannot_load_are_
             return super()._tokenize(text.replace("7", MAJOR))
     """
     module = f"import transformers\nMAJOR = transformers.__version__[0]\n{MODULE}"
-    report = hubtok.validate(tiny(tmp_path, body, module=module), transformers="4.57.6,5.0.0")
+    report = hubtok.validate(tiny(tmp_path, body, module=module), transformers="4.57.6,latest")
     found = {finding.check: finding for finding in report.failures}
     assert (found["versions.ids"].input, found["versions.ids"].got) == ("tok('7')", "[1, 56, 2]")
     assert found["versions.ids"].wanted == "[1, 55, 2]"
