@@ -29,6 +29,7 @@ def table(row, header="", order=IDS):
     "content",
     [
         table("{id}\t{token}"),
+        table("{id}\t\t{token}\t"),
         table("{id} {token}"),
         table("   {id}  {token}"),
         table("{id},{token}"),
@@ -101,7 +102,8 @@ def test_what_csv_writes_is_read_rightly_or_refused(tmp_path_factory, tokens, de
         ("  90 the\n  40 of\n  40 a\n", "no column surely holds ids"),
         ("token,count\nthe,90\nof,40\na,7\n", "no column surely holds ids"),
         ("the\tarticle\nof\tpreposition\n", "no column surely holds ids"),
-        ("Genes of 2020\nid,token\n0,a\n1,b\n2,c\n3,d\n4,e\n", "no column surely holds ids"),
+        ("Genes of 2020\nid,token\n0,a\n1,b\n2,c\n3,d\n4,e\n", "has the header 'id,token'"),
+        ("A title,\n,\ntoken,id\na,0\nb,1\n", "has the header 'token,id'"),
         ("index,token,id\n0,a,1\n1,b,2\n", "may both be ids"),
         ("0,a\n1,,\n2,c\n3,d\n", "line 2: has 3 columns"),
         ("token,id\na,0\nb,1\nc,2\nd,x\n", "line 5: the id 'x' is no whole number"),

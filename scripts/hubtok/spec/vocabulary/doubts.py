@@ -7,7 +7,7 @@ import re
 
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.entries import Doubt, Format
-from hubtok.spec.vocabulary.tables import TOKEN_HEADINGS, columns_of_numbers, heading
+from hubtok.spec.vocabulary.tables import ID_HEADINGS, TOKEN_HEADINGS, columns_of_numbers, heading
 
 _LINES_THAT_TELL = 2000
 _MOST = 0.75
@@ -41,16 +41,25 @@ def doubt_about(lines: list[str], read_as: Format) -> Doubt | None:
 
 def _doubt_about_tokens(lines: list[str]) -> Doubt | None:
     first = lines[0]
+    if header := next(filter(_is_header_of_table, lines), None):
+        return Doubt(
+            "", f"has the header {quoted(header)}. Remove all above it, and put a token and its id in each row."
+        )
     if _most_match(r"""\s*(".*"|'.*'),?\s*""", lines):
         return Doubt("", f"has its tokens in quotes, which would become part of them. {_AS_JSON}")
     if len(lines) == 1 and len(re.split(r"[,;\t ]+", first.strip())) > 2:
         return Doubt("line 1", "is the only line, so all of it would be one token. Write one token a line.")
     if _most_match(r"[^\t]*\t.*", lines) or any(_has_numbers(lines, delimiter) for delimiter in (",", ";", None)):
         return Doubt("", UNSURE_TABLE)
-    if heading(first.strip('"')) in TOKEN_HEADINGS:
+    if heading(first.strip('"')) in TOKEN_HEADINGS | ID_HEADINGS:
         fix = "Remove the line. If it is a token, save the list as JSON."
         return Doubt("line 1", f"{quoted(first)} looks like a header, and would be id 0 and shift the others. {fix}")
     return None
+
+
+def _is_header_of_table(line: str) -> bool:
+    headings = {heading(cell) for cell in re.split('[,;\t"]', line)}
+    return bool(headings & TOKEN_HEADINGS and headings & ID_HEADINGS)
 
 
 def _has_numbers(lines: list[str], delimiter: str | None) -> bool:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from hubtok.spec.limits import MAX_IDS, MAX_TOKEN_BYTES
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.doubts import UNSURE_TABLE, doubt_about
-from hubtok.spec.vocabulary.entries import TOKEN_SIZE, TOO_MANY, Entry, Format, Refused, VocabFile
+from hubtok.spec.vocabulary.entries import TOKEN_SIZE, TOO_MANY, Doubt, Entry, Format, Refused, VocabFile
 from hubtok.spec.vocabulary.tables import read_table
 
 _LONGEST_LINE = 11 * MAX_TOKEN_BYTES  # An escape takes up to ten characters.
@@ -34,9 +34,10 @@ def read_lines(name: str, text: str, complain: Callable[[str, str], None]) -> Vo
     if table is not None:
         table.doubt = doubt_about(lines, "table")
         return table
+    doubt = doubt_about(lines, line_format)
     if line_format == "lines" and _mostly(_TABLE_ROW, [line for line in lines if line.strip()]):
-        raise Refused("", UNSURE_TABLE)
-    return _read_each_line(VocabFile(name, line_format, doubt=doubt_about(lines, line_format)), lines, complain)
+        raise Refused(*(doubt or Doubt("", UNSURE_TABLE)))
+    return _read_each_line(VocabFile(name, line_format, doubt=doubt), lines, complain)
 
 
 def _is_numbered_from_zero(lines: list[str]) -> bool:

@@ -10,7 +10,7 @@ from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.entries import Entry, Refused, VocabFile
 
 TOKEN_HEADINGS = {"token", "tokens", "word", "words", "symbol", "symbols", "piece", "vocab", "vocabulary", "character"}
-_ID_HEADINGS = {"id", "ids", "token_id", "tokenid", "input_id", "index", "idx"}
+ID_HEADINGS = {"id", "ids", "token_id", "tokenid", "input_id", "index", "idx"}
 _DELIMITERS = "\t,; "
 _WHOLE_NUMBER = re.compile(r" *[0-9]{1,9} *")
 _NUMBER = re.compile(r" *[-+]?[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)? *")
@@ -32,7 +32,7 @@ def read_table(name: str, text: str) -> VocabFile | None:
     """None unless one column surely holds ids: its heading says so, or its numbers leave no gap."""
     for delimiter in _DELIMITERS:
         if _starts_as_a_table(text, delimiter):
-            entries = _entries(_rows(text, delimiter), delimiter)
+            entries = _entries(_without_empty_columns(_rows(text, delimiter)), delimiter)
             if entries:
                 return VocabFile(name, "table", entries)
     return None
@@ -68,6 +68,11 @@ def _rows(text: str, delimiter: str) -> list[Row]:
 
 def _filled(rows: list[Row]) -> list[Row]:
     return [row for row in rows if "".join(row.cells).strip()]
+
+
+def _without_empty_columns(rows: list[Row]) -> list[Row]:
+    used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
+    return [Row(line, [cell for column, cell in enumerate(cells) if column in used]) for line, cells in rows]
 
 
 def _unquoted_rows(text: str, delimiter: str) -> list[Row]:
@@ -110,7 +115,7 @@ def _entries(rows: list[Row], delimiter: str) -> list[Entry] | None:
 def _columns_by_header(header: list[str], body: list[list[str]]) -> _Columns | None:
     headings = [heading(cell) for cell in header]
     numeric = columns_of_numbers(body)
-    ids = [column for column in numeric if column < len(headings) and headings[column] in _ID_HEADINGS]
+    ids = [column for column in numeric if column < len(headings) and headings[column] in ID_HEADINGS]
     if len(ids) > 1:
         raise Refused("line 1", f"{quoted(header[ids[0]])} and {quoted(header[ids[1]])} may both be ids. Keep one.")
     tokens = [column for column, name in enumerate(headings) if name in TOKEN_HEADINGS]
