@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from .behaviour import ROLES, SETTINGS
 from .findings import byte_tables, sentencepiece_models
+from .interface import own_arguments, own_names
 from .options import SWITCHES
 
-_NO_PART_OF_AN_INTERFACE = {"cache", "tokenizer_file", "self"}
 _MOST_MISSING_IDS = 2000
 
 
@@ -29,7 +28,7 @@ def describe(tok: Any) -> dict[str, Any]:
         "settings": {name: getattr(tok, name, None) for name in SETTINGS},
         "sizes": _sizes(tok),
         "attributes": _own_attributes(tok),
-        "arguments": _own_arguments(tok),
+        "arguments": sorted(argument["name"] for argument in own_arguments(tok)),
         "is_fast": bool(tok.is_fast),
         "bypassed": _is_bypassed(tok),
         "switches": [name for name in SWITCHES if name in vars(tok) and not tok.is_fast],
@@ -139,26 +138,12 @@ def _sizes(tok: Any) -> dict[str, Any]:
     return sizes
 
 
-def _stock_names(tok: Any) -> set[str]:
-    """The attributes of transformers' own classes, and every name that their methods use."""
-    import transformers
-
-    names = set()
-    for kind in {*type(tok).__mro__, transformers.PreTrainedTokenizer, transformers.PreTrainedTokenizerFast}:
-        if not kind.__module__.startswith("transformers_modules."):
-            names.update(dir(kind))
-            for member in vars(kind).values():
-                names.update(getattr(getattr(member, "__code__", None), "co_names", ()))
-    return names | {f"{role}{suffix}" for role in ROLES for suffix in ("", "_id")}
-
-
 def _own_attributes(tok: Any) -> dict[str, str | None]:
     """The public names that the class adds, each with its value if that is a plain one."""
     attributes: dict[str, str | None] = {}
-    for name in sorted(set(dir(tok)) - _stock_names(tok) - _NO_PART_OF_AN_INTERFACE):
-        if not name.startswith("_"):
-            with suppress(Exception):
-                attributes[name] = _plain_value(getattr(tok, name), tok)
+    for name in own_names(tok):
+        with suppress(Exception):
+            attributes[name] = _plain_value(getattr(tok, name), tok)
     return attributes
 
 
@@ -167,13 +152,3 @@ def _plain_value(value: Any, tok: Any) -> str | None:
     if isinstance(value, (bool, int, float, str)) and not is_path:
         return repr(value)[:200]
     return None
-
-
-def _own_arguments(tok: Any) -> list[str]:
-    """The constructor's named arguments, less those that every tokenizer takes."""
-    if not type(tok).__module__.startswith("transformers_modules."):
-        return []
-    parameters = inspect.signature(type(tok).__init__).parameters.values()
-    names = {each.name for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)}
-    stock = {*ROLES, *SETTINGS, "additional_special_tokens", "clean_up_tokenization_spaces", "split_special_tokens"}
-    return sorted(names - stock - _NO_PART_OF_AN_INTERFACE - {"add_bos_token", "add_eos_token"})
