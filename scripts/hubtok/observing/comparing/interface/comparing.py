@@ -69,7 +69,9 @@ def compare_uses(repertoire: Repertoire, new: Description, usage: Usage, tally: 
     notes = []
     if uncalled := [name for name in planner.uncalled if name not in gone]:
         fix = "To compare their answers, call them in a --script."
-        notes.append(f"These methods are on both sides, but took no arguments that hubtok tried: {', '.join(uncalled)}. {fix}")
+        notes.append(
+            f"These methods are on both sides, but took no arguments that hubtok tried: {', '.join(uncalled)}. {fix}"
+        )
     return Found(tuple(changes), notes)
 
 
@@ -112,7 +114,9 @@ class _Judge:
                 del found[number]
         return [found[number] for number in self._repeatable(calls, before, list(found), after)]
 
-    def _repeatable(self, calls: list[Call], before: list[Answer], numbers: list[int], after: list[Answer]) -> list[int]:
+    def _repeatable(
+        self, calls: list[Call], before: list[Answer], numbers: list[int], after: list[Answer]
+    ) -> list[int]:
         """A method may read the clock, or draw from a generator of its own. Then no answer is the right one."""
         doubtful = [number for number in numbers if "value" in after[number] and calls[number].action != "load"]
         if not doubtful:
@@ -173,7 +177,14 @@ class _Judge:
         class_name = next(iter(self.old.classes), "")
         lost = [each.name for each in self.old.arguments if each.name not in changed | taken]
         return [
-            Change("api.argument", name, f"`{name}` can no longer be set.", f"{class_name}({name}=...)", "an argument", "none")
+            Change(
+                "api.argument",
+                name,
+                f"`{name}` can no longer be set.",
+                f"{class_name}({name}=...)",
+                "an argument",
+                "none",
+            )
             for name in sorted(lost)
         ]
 

@@ -147,9 +147,10 @@ def _difference_of_old_class(
             wanted = _answers(today, texts)
         except Unusable:
             return None
+        if today.probe.python:
+            setup = replace(setup, version=today.version)
         try:
-            later = stack.enter_context(_loading(old, after).on_disk())
-            got = _answers(today.again(stack, later), texts)
+            got = _answers(_open(stack, _loading(old, after), setup, say), texts)
         except Unusable as error:
             return f"{old.name}.from_pretrained(folder)", "loads", f"raises {error.reason}"
     call = next((call for call in wanted if wanted[call] is not None and wanted[call] != got.get(call)), None)
@@ -169,13 +170,12 @@ def _answers(side: Side, texts: list[str]) -> dict[str, Any]:
 
 
 def _loading(old: OldClass, repo: Tree) -> Tree:
-    """The tokenizer's files, with a config that makes AutoTokenizer load that class."""
+    """The repo, with a config that makes AutoTokenizer load that class."""
     config = {key: value for key, value in repo.loose_table(TOKENIZER_CONFIG).items() if key != "auto_map"}
     config["tokenizer_class"] = old.name
     if old.file:
         config["auto_map"] = {AUTO_TOKENIZER: [f"{old.file.removesuffix('.py')}.{old.name}", None]}
-    repo = repo.only(repo.names - {MODEL_CONFIG}).with_files({TOKENIZER_CONFIG: json.dumps(config).encode()})
-    return repo.only(tokenizer_files(repo))
+    return repo.only(repo.names - {MODEL_CONFIG}).with_files({TOKENIZER_CONFIG: json.dumps(config).encode()})
 
 
 def _open(stack: ExitStack, repo: Tree, setup: Setup, say: Progress) -> Side:

@@ -86,7 +86,9 @@ class Planner:
         """The tokenizer is loaded again, with another value for one argument of its constructor."""
         count = 1 if len(self.material.old.vocab) > _LARGE_VOCABULARY else 3
         for parameter, value, places in self._options(self.old.arguments, "from_pretrained", STOCK_ARGUMENTS, count):
-            yield Trial("argument", parameter.name, Call("load", (parameter.name,), (), {parameter.name: value}), places)
+            yield Trial(
+                "argument", parameter.name, Call("load", (parameter.name,), (), {parameter.name: value}), places
+            )
 
     def of_keywords(self) -> Iterator[Trial]:
         """The keywords that the class adds to `encode`, `decode` and their kin."""
