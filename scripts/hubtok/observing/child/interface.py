@@ -96,7 +96,7 @@ def _stock_names(tok: Any) -> set[str]:
 
 def _set_by_transformers(tok: Any, names: set[str]) -> set[str]:
     """Those of `names` that a method of transformers assigns to. That one merely mentions a name means nothing."""
-    found = set()
+    found: set[str] = set()
     for kind in type(tok).__mro__:
         for member in () if is_own(kind) else vars(kind).values():
             code = getattr(inspect.unwrap(member), "__code__", None) if inspect.isfunction(member) else None

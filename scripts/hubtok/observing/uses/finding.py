@@ -149,8 +149,8 @@ class _Reader(ast.NodeVisitor):
         if isinstance(target, ast.Name):
             self._names[target.id] = holds
         elif isinstance(target, ast.Attribute) and last_name(target.value) == "self":
-            if self._fields.get(target.attr) is not _Holds.TOKENIZER:
-                self._fields[target.attr] = holds
+            was_tokenizer = self._fields.get(target.attr) is _Holds.TOKENIZER
+            self._fields[target.attr] = _Holds.TOKENIZER if was_tokenizer else holds
 
     def visit_Name(self, node: ast.Name) -> None:
         if isinstance(node.ctx, ast.Store):

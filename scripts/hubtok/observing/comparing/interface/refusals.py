@@ -48,7 +48,7 @@ def refusals(
     """`before` and `after` are the whole repo. If nothing was `compared`, only what reading shows is refused."""
     if not holds_tokenizer(before):
         return []
-    found = []
+    found: list[Refusal] = []
     for change in compared.interface if compared else ():
         found += _of_change(change, before, after)
     for old_class in old_classes(before):
