@@ -15,7 +15,7 @@ class Names:
     methods: tuple[str, ...]
     """The public methods that transformers' classes do not have."""
     overrides: tuple[str, ...]
-    """Those of transformers that it answers otherwise than its base class would, or that take its own keywords."""
+    """Those of transformers that it answers otherwise than its base class would."""
     attributes: tuple[str, ...]
     """The other names of its own that the repo uses, private ones included."""
     arguments: dict[str, bool]
@@ -31,7 +31,7 @@ def names_to_keep(original: Repertoire, usage: Usage) -> Names:
     material = Material(original)
     planner = Planner(members, material, usage.uses)
     keywords = {method: tuple(each.name for each in own) for method, own in members.keywords.items() if own}
-    overrides = [name for name in members.overrides if name in keywords or _changes_an_answer(planner, name)]
+    overrides = [name for name in members.overrides if _changes_an_answer(planner, name)]
 
     touched = {use.name for use in usage.uses if use.action in ("read", "call", "set")}
     others = sorted(touched.difference(members.methods, members.stock_names))
