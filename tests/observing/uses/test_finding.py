@@ -72,6 +72,7 @@ def test_the_tokenizer_is_followed(code):
         "import tiktoken\ntokenizer = tiktoken.get_encoding('gpt2')\ntokenizer.get_command()",
         "import whisper\nwhisper.tokenizer.get_command()",
         "import tokenizer\ntokenizer.get_command()",
+        "def f(self): self._get_text_tokenizer().get_command(); load_tokenizer(path)",
         "def f(tokenizer: str): tokenizer.get_command()",
         "def f(tokenizer: tokenizers.Tokenizer): tokenizer.get_command()",
         "class P:\n  def __init__(self): self.tokenizer = Codec()\n  def f(self): self.tokenizer.get_command()",
@@ -157,6 +158,11 @@ def test_a_notebooks_cells_share_their_names():
 def test_the_tokenizer_is_followed_into_another_file():
     files = {"model.py": "def chat(tokenizer): make_context(tokenizer)", "utils.py": "def make_context(t):\n  t.eod_id"}
     assert found_in(files) == ["utils.py:2 eod_id"]
+
+
+def test_the_tokenizers_own_helpers_are_no_users_unless_the_model_is_among_them():
+    code = "class T(PreTrainedTokenizerFast): pass\ndef convert(original_tokenizer): original_tokenizer.vocab_file"
+    assert found_in({"tokenization_t.py": code, "modeling_t.py": code}) == ["modeling_t.py:2 vocab_file"]
 
 
 PIECES = [

@@ -38,6 +38,7 @@ _Passed = set[tuple[str, int | str]]
 
 def find_uses(sources: list[Source], identity: Identity) -> list[Use]:
     """The code is read again as long as the tokenizer is found to reach more functions."""
+    sources = [source for source in sources if source.file not in identity.modules]
     definitions = (node for source in sources for node, _ in source.nodes())
     counts = Counter(node.name for node in definitions if isinstance(node, ast.FunctionDef | ast.ClassDef))
     passed: _Passed = set()

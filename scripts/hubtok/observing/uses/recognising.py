@@ -12,6 +12,7 @@ from hubtok.observing.uses.sources import Source
 _NAME_OF_A_TOKENIZER = re.compile(r"_*(tok|(\w+_)?tokeni[sz]er)", re.IGNORECASE)
 # Models of pictures and sounds call their quantizers tokenizers too.
 _NAME_OF_A_QUANTIZER = re.compile(r"image|img|vision|visual|video|audio|speech|wav|vq|vae|codec|action|motion|struct")
+_NAME_OF_A_FUNCTION = re.compile(r"_*(get|load|build|create|make|init|set|setup|prepare|save|train|forward|has|use)_")
 _BASE_CLASS = re.compile(r"PreTrainedTokenizer\w*|PythonBackend|TokenizersBackend|SentencePieceBackend|AutoTokenizer")
 
 
@@ -26,7 +27,9 @@ def last_name(node: ast.AST | None) -> str:
 
 def is_named_like_tokenizer(name: str) -> bool:
     is_class = name[:1].isupper() and not name.isupper()
-    return bool(_NAME_OF_A_TOKENIZER.fullmatch(name)) and not is_class and not _NAME_OF_A_QUANTIZER.search(name.lower())
+    if is_class or _NAME_OF_A_FUNCTION.match(name) or _NAME_OF_A_QUANTIZER.search(name.lower()):
+        return False
+    return bool(_NAME_OF_A_TOKENIZER.fullmatch(name))
 
 
 def tokenizer_classes(sources: list[Source]) -> dict[str, list[tuple[str, ast.ClassDef]]]:
@@ -62,6 +65,8 @@ class Identity:
 
     repo_names: frozenset[str]
     classes: frozenset[str]
+    modules: frozenset[str]
+    """The files that hold only a tokenizer and its helpers. One that holds the model too is not among them."""
 
     @staticmethod
     def of(tree: Tree, sources: list[Source]) -> "Identity":
@@ -72,8 +77,13 @@ class Identity:
         loaded = Counter(_loaded_repo(node) for source in readmes for node, _ in source.nodes())
         del loaded[None]
         names += [name for name, count in loaded.items() if count == max(loaded.values())]
-        classes = {*tokenizer_classes(sources), str(configs[0].get("tokenizer_class"))}
-        return Identity(frozenset(_model_name(name) for name in names if isinstance(name, str)), frozenset(classes))
+        classes = tokenizer_classes(sources)
+        files = {file for definitions in classes.values() for file, _ in definitions}
+        return Identity(
+            frozenset(_model_name(name) for name in names if isinstance(name, str)),
+            frozenset([*classes, str(configs[0].get("tokenizer_class"))]),
+            frozenset(file for file in files if "token" in file.rpartition("/")[2].lower()),
+        )
 
     def is_this_repo(self, name: object, keywords: set[str | None]) -> bool:
         """Whether `from_pretrained(name, ...)` may load this repo. In doubt it does.

@@ -72,7 +72,7 @@ def test_the_same_class_has_no_change_and_every_method_is_called(bench):
 def test_what_is_gone_is_listed_with_the_lines_that_use_it(bench):
     changes = bench.compare(CHAT, code="tokenizer.start_id\nmodel.from_list()\ntokenizer.get_command(name)")
     assert {name: lines(change) for name, change in changes.items()} == {
-        **dict.fromkeys(["token_to_id", "build_chat", "build_message", "from_list"], []),
+        **{name: [] for name in ["token_to_id", "build_chat", "build_message", "from_list"]},
         "start_id": [1],
         "get_command": [3],
     }
