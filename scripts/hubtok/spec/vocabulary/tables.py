@@ -71,8 +71,10 @@ def _filled(rows: list[Row]) -> list[Row]:
 
 
 def _without_empty_columns(rows: list[Row]) -> list[Row]:
-    used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
-    return [Row(line, [cell for column, cell in enumerate(cells) if column in used]) for line, cells in rows]
+    """Only those that every row has: a separator too many in one row may be part of its token."""
+    width = min((len(row.cells) for row in rows), default=0)
+    empty = {column for column in range(width) if not any(row.cells[column] for row in rows)}
+    return [Row(line, [cell for column, cell in enumerate(cells) if column not in empty]) for line, cells in rows]
 
 
 def _unquoted_rows(text: str, delimiter: str) -> list[Row]:
