@@ -1,7 +1,7 @@
-"""What the runtime finds above it in a generated module: the settings and an engine.
+"""What the sections find above them in a generated module: the settings, and an engine.
 
-No module includes this file. It lets the runtime be imported, checked and tested as it is, as a tokenizer of plain
-bytes. `module.py.jinja` says what each setting means.
+No module includes this file. It lets the sections be imported and checked as they are. `hubtok.rendering.settings`
+says what each setting means, and a module has those that its sections import from here.
 """
 
 from __future__ import annotations
@@ -12,17 +12,21 @@ from templates.engines.bytes import _Engine as _Engine
 
 DEFAULTS: dict[str, Any] = {"model_input_names": ["input_ids", "attention_mask"]}
 NAMED_TOKENS: dict[str, str] = {}
+FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json"}
+MODEL_TYPE: str = "BPE"
+CODE_IS_OPTIONAL: bool = False
+LONE_SURROGATE: str | None = None
 ORDINARY_IDS: list[tuple[int, int]] = [(0, 255)]
 RESERVED_IDS: list[tuple[int, int]] = []
-ENGINE_SETTINGS: dict[str, Any] = {"first_id": 0, "spelling": "hex", "changes": {}, "ascii_only": False}
-SURROGATES: str = "error"
-UNKNOWN_CHARACTER: str = ""
+PLACEHOLDER_IDS: list[tuple[int, int]] = []
+PLACEHOLDER: str = "<unused{id}>"
+BYTE_SPELLING: str = "<0x{:02X}>"
+MISSING_BYTES: list[int] = []
 SKIP_SPECIAL_TOKENS: bool = False
+INVALID_UTF8: str = "replace"
 CLAMP: tuple[int, int] | None = None
 SEPARATOR: str = ""
-INVALID_UTF8: str = "replace"
 DECODED_REPLACEMENTS: dict[str, str] = {}
-EXPORT: str | None = None
-CODE_IS_OPTIONAL: bool = False
-DIGESTS: dict[str, str] = {}
-ONLY_ORDINARY_SPELLINGS_MATTER: bool = False
+WARM_UP: int = 0
+CHECKSUM: int = 0
+ENGINE_SETTINGS: dict[str, Any] = {}

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import warnings
 from copy import deepcopy
@@ -68,7 +69,7 @@ def test_a_child_answers_that_was_forked_during_a_call_of_the_backend(loaded):
         has_started.set()
         may_end.wait()
 
-    thread = threading.Thread(target=tokenizer._call_stock_method, args=(hold,))
+    thread = threading.Thread(target=tokenizer._call_backend, args=(hold,))
     thread.start()
     has_started.wait()
     child = os.fork()
@@ -146,12 +147,13 @@ def gone(*args, **kwargs):
     raise AttributeError("this is gone")
 
 
-@pytest.mark.parametrize("lost", ["normalizer", "model", "get_added_tokens_decoder", "Tokenizer", "BatchEncoding"])
-def test_it_goes_on_as_a_stock_tokenizer_with_one_warning(bundle, lost, monkeypatch):
-    tokenizer = load(bundle.folder)
-    texts = ["ACGTACGT" * (len(tokenizer) // 8 + 500), "AC"]  # Enough to pay for the tables.
-    if hasattr(tokenizers, lost) or lost == "BatchEncoding":
-        monkeypatch.setitem(type(tokenizer)._current_encoder.__globals__, lost, gone)
+@pytest.mark.parametrize("lost", ["normalizer", "model", "Tokenizer"])
+def test_it_goes_on_as_a_stock_tokenizer_with_one_warning(loaded, lost, monkeypatch):
+    bundle = loaded("rinalmo")
+    tokenizer = warmed(load(bundle.folder))
+    texts = ["ACGTACGT", "AC"]
+    if hasattr(tokenizers, lost):
+        monkeypatch.setattr(sys.modules[type(tokenizer).__module__], lost, gone)
     else:
         tokenizer._tokenizer = Lacking(tokenizer._tokenizer, lost)
     with warnings.catch_warnings(record=True) as caught:
@@ -202,6 +204,6 @@ def test_a_first_short_row_is_decoded_alike_before_and_after_the_tables(loaded):
     assert tokenizer.decode([hello, end_of_text]) == "Hello<|endoftext|>"
     assert tokenizer.decode([hello, end_of_text], skip_special_tokens=True) == "Hello"
     assert tokenizer.decode([half_a_character, hello]) == "\ufffdHello"
-    assert "tables" not in tokenizer.cache
+    assert tokenizer._accelerator.tables is None
     for row, text in (([placeholder], ""), ([65536], "Ã©Ã©"), ([-100], "")):
         assert deepcopy(tokenizer).decode(row) == text

@@ -79,7 +79,7 @@ def test_texts_on_both_sides_of_each_size_threshold(bundle, size):
         {},
         {"padding": True, "return_tensors": "np"},
         {"padding": "max_length", "truncation": True, "max_length": 8, "pad_to_multiple_of": 4},
-        {"text_pair": ["C", "GT"], "return_token_type_ids": True, "truncation": True, "max_length": 7},
+        {"return_token_type_ids": True, "truncation": True, "max_length": 7, "return_overflowing_tokens": True},
         {"return_special_tokens_mask": True, "return_length": True},
         {"return_offsets_mapping": False, "stride": 0, "is_split_into_words": False, "text_target": None},
     ],

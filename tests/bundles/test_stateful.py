@@ -109,7 +109,7 @@ class Life(RuleBasedStateMachine):
         for options in ({}, {"padding": True, "truncation": True, "max_length": 9, "text_pair": self.texts[::-1]}):
             before_tables = tokenizer(self.texts, **options)
             direct = warmed(tokenizer)(self.texts, **options)
-            by_backend = tokenizer._call_stock_method(type(copies[1]).__call__, tokenizer, self.texts, **options)
+            by_backend = type(copies[1]).__call__(tokenizer, self.texts, **options)
             assert dict(direct) == dict(before_tables) == dict(by_backend)
             assert [dict(copy(self.texts, **options)) for copy in copies] == [dict(direct)] * 2
         for skip in (False, True):

@@ -45,6 +45,7 @@ def is_direct(result):
 
 
 def warmed(tokenizer):
-    """The direct path builds its tables only when enough text has come to pay for them."""
-    tokenizer.encode("A " * (15_000 + len(tokenizer)), verbose=False)
+    """The direct path starts only when enough text has come to pay for its tables. This one need not wait."""
+    if hasattr(tokenizer, "_accelerator"):
+        tokenizer._accelerator.warm_up = -(10**15)
     return tokenizer

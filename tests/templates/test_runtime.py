@@ -1,4 +1,4 @@
-"""The runtime's files, imported as they are, against plain lists and against tokenizers."""
+"""The sections of a module, imported as they are and joined."""
 
 import ast
 from collections import Counter
@@ -9,15 +9,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer, models, pre_tokenizers
 
-from hubtok.families import FAMILIES
-from hubtok.rendering.parts import engine_part, runtime_part
 from reference.drawing import quick
-from templates.runtime.runs import _as_matrix, _fill_lists, _Run
-from templates.runtime.truncation import _cut_to_fit
+from templates.accelerator.runs import _as_matrix, _fill_lists, _Run
 
-BUNDLES = Path(__file__).parents[2] / "bundles"
+MODULES = sorted((Path(__file__).parents[2] / "bundles").glob("*/tokenization_*.py"))
+each_module = pytest.mark.parametrize("path", MODULES, ids=lambda path: path.parent.name)
 
 
 @quick(100)
@@ -39,22 +36,12 @@ def test_runs_give_the_same_as_lists_and_as_a_matrix(rows, form):
     assert lists == expected
 
 
-@quick(100)
-@given(first=st.integers(1, 9), second=st.integers(1, 9), room=st.integers(2, 12))
-def test_a_pair_is_cut_as_tokenizers_cuts_it(first, second, room):
-    backend = Tokenizer(models.WordLevel({"a": 0, "b": 1}, "a"))
-    backend.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    backend.enable_truncation(room)
-    [first_ids], [second_ids] = _cut_to_fit([[[0] * first], [[1] * second]], room, "right")
-    assert first_ids + second_ids == backend.encode("a " * first, "b " * second).ids
-
-
 def constants_of(code):
     for constant in code.co_consts:
         yield from constants_of(constant) if isinstance(constant, CodeType) else [constant]
 
 
-@pytest.mark.parametrize("path", sorted(BUNDLES.glob("*/tokenization_*.py")), ids=lambda path: path.parent.name)
+@each_module
 def test_a_module_pickles_alike_in_every_process(path):
     """`datasets` hashes the class by value. A set's order, also inside transformers' lazy module, is not stable."""
     source = path.read_text("utf-8")
@@ -62,9 +49,9 @@ def test_a_module_pickles_alike_in_every_process(path):
     assert "\nimport transformers\n" not in source
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_no_name_is_defined_twice_when_the_files_are_joined(family):
-    statements = ast.parse(engine_part(FAMILIES[family].engine).source + runtime_part().source).body
+@each_module
+def test_no_name_is_defined_twice_when_the_files_are_joined(path):
+    statements = ast.parse(path.read_bytes()).body
     names = [statement.name for statement in statements if isinstance(statement, ast.FunctionDef | ast.ClassDef)]
     names += [ast.unparse(statement.targets[0]) for statement in statements if isinstance(statement, ast.Assign)]
     assert [name for name, count in Counter(names).items() if count > 1] == []

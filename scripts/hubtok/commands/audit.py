@@ -17,7 +17,7 @@ from hubtok.commands.options import (
 from hubtok.commands.output import print_json, print_progress, say, title
 from hubtok.errors import UsageError
 from hubtok.files import SPEC_NAME
-from hubtok.hub.auditing.rerender import FileStatus, Rerendered, rerender
+from hubtok.hub.auditing.rerender import FileStatus, HandWritten, Rerendered, rerender
 from hubtok.hub.auditing.result import Audit, Extras, Problem
 from hubtok.hub.repo.hub import Hub
 from hubtok.hub.repo.leftovers import leftovers
@@ -49,15 +49,16 @@ def audit(
     ],
     *,
     accept_extras: Annotated[
-        str | None, typer.Option(metavar="SHA256", help="Accept the hand-written extras that have this hash.")
+        str | None,
+        typer.Option(metavar="SHA256", help="Accept the extras or kept code with this hash. Join two with a comma."),
     ] = None,
     progress: Callable[[str], None] | None = None,
 ) -> Audit:
     """Check a folder or `org/name[@revision]` against a new rendering of its own spec. Nothing from it is run.
 
-    `accept_extras` is the SHA-256 of the hand-written extras that the caller has read.
+    `accept_extras` is the SHA-256 of the extras or kept code that the caller has read; for both, with a comma.
     """
-    accepted = _accepted_hash(accept_extras)
+    accepted = _accepted_hashes(accept_extras)
     opened = _open(target, progress)
     tree = opened.tree
     result = Audit(fspath(target), opened.repo_id, opened.commit, _claimed_generator(tree))
@@ -73,13 +74,13 @@ def audit(
     return result
 
 
-def _accepted_hash(accept_extras: str | None) -> str | None:
+def _accepted_hashes(accept_extras: str | None) -> list[str]:
     if accept_extras is None:
-        return None
-    sha256 = accept_extras.strip().lower()
-    if not re.fullmatch(r"[0-9a-f]{64}", sha256):
+        return []
+    hashes = [sha256.strip().lower() for sha256 in accept_extras.split(",")]
+    if not all(re.fullmatch(r"[0-9a-f]{64}", sha256) for sha256 in hashes):
         raise UsageError("--accept-extras: give all 64 hexadecimal digits of the SHA-256 that `hubtok audit` prints.")
-    return sha256
+    return hashes
 
 
 def _open(target: str | PathLike[str], progress: Progress | None) -> _Opened:
@@ -150,20 +151,23 @@ def _problem_of_output(name: str, status: FileStatus, generator: str | None) -> 
     return Problem("differs", name, message)
 
 
-def _check_extras(fresh: Rerendered, accepted: str | None, result: Audit) -> None:
-    if fresh.extras is None:
-        return
-    name = fresh.extras.name
-    sha256 = hashlib.sha256(fresh.extras.data).hexdigest()
-    is_accepted = sha256 == accepted
-    result.extras = Extras(name, sha256, is_accepted, fresh.extras.text)
-    if is_accepted:
-        return
-    if accepted:
-        state = "is not the file that you accepted"
-    else:
-        state = "is hand-written, and is part of the module"
-    result.problems.append(Problem("extras", name, f"{name} {state}. Read it, then add --accept-extras {sha256}"))
+def _check_extras(fresh: Rerendered, accepted: list[str], result: Audit) -> None:
+    result.extras = _listed(fresh.extras, accepted)
+    result.kept_code = _listed(fresh.kept_code, accepted)
+    files = [file for file in (result.extras, result.kept_code) if file]
+    hashes = ",".join(file.sha256 for file in files)
+    state = "is not the file that you accepted" if accepted else "is hand-written, and is part of the module"
+    for file in files:
+        if not file.accepted:
+            message = f"{file.file} {state}. Read it, then add --accept-extras {hashes}"
+            result.problems.append(Problem("extras", file.file, message))
+
+
+def _listed(file: HandWritten | None, accepted: list[str]) -> Extras | None:
+    if file is None:
+        return None
+    sha256 = hashlib.sha256(file.data).hexdigest()
+    return Extras(file.name, sha256, sha256 in accepted, file.text)
 
 
 def _check_leftovers(tree: Tree, fresh: Rerendered, result: Audit) -> None:
@@ -199,8 +203,8 @@ def _line(text: str, style: str = "") -> None:
 def _print_audit(result: Audit) -> None:
     _line(title(result.target, result.commit), "bold")
     _print_outputs(result)
-    if result.extras:
-        _print_extras(result.extras)
+    for file in filter(None, (result.extras, result.kept_code)):
+        _print_extras(file)
     if result.other_code:
         _print_other_code(result.other_code)
     _print_verdict(result)
@@ -235,7 +239,7 @@ def _print_other_code(other_code: list[Reached]) -> None:
 
 
 def _print_verdict(result: Audit) -> None:
-    if result.ok and result.extras:
+    if result.ok and (result.extras or result.kept_code):
         say("\nAll that loads with the tokenizer is generator output, or extras that you accepted.", "green")
     elif result.ok:
         say("\nAll that loads with the tokenizer is generator output.", "green")

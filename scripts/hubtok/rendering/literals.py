@@ -27,6 +27,11 @@ def assign(target: str, value: Any) -> str:
     return "\n".join(_lines(f"{target} = ", value, suffix="", indent=""))
 
 
+def commented_assignment(target: str, value: Any, comment: str) -> str:
+    comment_lines = textwrap.wrap(comment, WIDTH, initial_indent="# ", subsequent_indent="# ")
+    return "\n".join([*comment_lines, assign(target, value)])
+
+
 def commented_entry(key: str, value: Any, comment: str) -> str:
     """An entry of a dictionary that is written on several lines, under its comment."""
     comment_lines = textwrap.wrap(comment, WIDTH, initial_indent=f"{_INDENT}# ", subsequent_indent=f"{_INDENT}# ")

@@ -2,43 +2,66 @@
 
 import ast
 import textwrap
-from typing import Any
+from typing import Any, Protocol
 
 from hubtok.families.base import Family
 from hubtok.rendering import literals
+from hubtok.rendering.description import description
+from hubtok.rendering.duties import chosen_sections, mixins_of, source_files_of_copies
 from hubtok.rendering.examples import Worked
 from hubtok.rendering.extras import Extras
 from hubtok.rendering.imports import Import, import_block
 from hubtok.rendering.jinja import fill
-from hubtok.rendering.parts import engine_part, runtime_part
 from hubtok.rendering.settings import module_settings
 
 _MOST_EXAMPLES = 3
 
 
-def module_source(family: Family, content: dict[str, Any], examples: list[Worked], extras: Extras | None) -> str:
+class Kept(Protocol):
+    """The maintainer's kept code, with what it runs on, as a part of the module."""
+
+    @property
+    def source(self) -> str: ...
+    @property
+    def imports(self) -> frozenset[Import]: ...
+    @property
+    def mixin(self) -> str: ...
+    @property
+    def files(self) -> tuple[str, ...]: ...
+
+
+def module_source(
+    family: Family, content: dict[str, Any], examples: list[Worked], extras: Extras | None, kept: Kept | None = None
+) -> str:
     """`content` is the bundle's tokenizer.json."""
-    engine = engine_part(family.engine)
-    runtime = runtime_part()
-    settings = module_settings(family, content)
-    imports = engine.imports | runtime.imports
+    copied_files = list(dict.fromkeys([*source_files_of_copies(family), *(kept.files if kept else ())]))
+    sections = chosen_sections(family, copies_files=bool(copied_files))
+    setting_names = {name for section in sections for name in section.settings}
+    imports = frozenset(found for section in sections for found in section.imports)
+    bases = mixins_of(sections)
+    if kept:
+        imports |= kept.imports
+        bases.insert(0, kept.mixin)
     if extras:
-        defined_names = {family.spec.class_name, "ENGINE_SETTINGS", *settings}
-        defined_names |= _names_defined_in(engine.source + runtime.source)
+        sources = [part.source for part in (*sections, kept) if part]
+        defined_names = {family.spec.class_name, *setting_names, *_names_defined_in("\n".join(sources))}
         _check_names(family, extras, imports, defined_names)
+        bases.insert(0, extras.name)
     return fill(
         "module.py.jinja",
         class_name=family.spec.class_name,
+        description=description(family),
         summary="\n".join(textwrap.wrap(family.summary(), literals.WIDTH - 8)),
+        is_accelerated=family.is_accelerated,
         imports=import_block(with_imports_of_extras(imports, extras)),
-        settings=settings,
-        engine_settings=family.engine_settings(),
-        engine_name=family.engine,
-        engine=engine.source,
-        runtime=runtime.source,
+        settings=module_settings(family, content, copied_files, setting_names),
+        engine_settings=family.engine_settings() if family.is_accelerated else [],
         extras=extras,
+        kept=kept,
+        sections=sections,
+        bases=bases,
         examples=list(filter(_fits_docstring, examples))[:_MOST_EXAMPLES],
-        assign=literals.assign,
+        commented_assignment=literals.commented_assignment,
         commented_entry=literals.commented_entry,
     )
 

@@ -1,9 +1,12 @@
-"""The engines and the runtime: Python files in templates/, joined into the parts of a generated module.
+"""The Python files in templates/, as the sections of a generated module.
 
-A file's docstring becomes a comment, its imports move to the top of the module, and the rest stays word for word.
+A file's docstring becomes a comment under a marker line, its imports move to the top of the module, and the rest stays
+word for word.
 """
 
 import ast
+import re
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
@@ -11,68 +14,61 @@ from typing import NamedTuple
 from hubtok.rendering.imports import Import, imports_of
 from hubtok.resources import resource
 
-# In the order in which a reader meets them: each class of methods, and then what it calls.
-_RUNTIME_FILES = (
-    *("declining", "routing", "tables"),
-    *("encoding", "request", "encoder", "added_tokens", "texts", "truncation", "batch", "runs", "positions"),
-    *("snapshot", "padding"),
-    *("decoding", "decoder"),
-    "adding",
-    *("wrapping", "template"),
-    *("loading", "tokenizer"),
-)
+MARKER = re.compile(r"^# --- (.+) ---$", re.MULTILINE)
 _OWN_PACKAGE = "templates."
-_ENGINE_PACKAGE = "templates.engines."
-_HEADING_WIDTH = 118
+_STAND_INS = "stand_ins"
 
 
-class Part(NamedTuple):
-    """What stands between one marker line of a module and the blank line before the next."""
-
+class Section(NamedTuple):
+    path: str
+    """Its file in templates/, such as "core/loading"."""
     source: str
+    """From its marker line on."""
     imports: frozenset[Import]
+    """Those from outside templates/."""
+    needs: tuple[str, ...]
+    """The paths of the sections that it imports from."""
+    settings: frozenset[str]
+    """The names that it imports from a stand_ins.py."""
+    classes: dict[str, list[str]]
+    """The classes that it defines, each with its bases."""
 
     @property
     def digest(self) -> str:
-        return part_digest(self.source)
+        _, _, body = self.source.partition("\n")
+        return part_digest(body)
 
 
 def part_digest(source: str) -> str:
+    """The hash of what stands between one marker line and the next."""
     return sha256(source.strip("\n").encode()).hexdigest()
 
 
-class _File(NamedTuple):
-    name: str
-    docstring: str
-    imports: list[Import]
-    body: str
+def all_sections() -> list[Section]:
+    files = sorted(resource("templates").glob("*/*.py"))
+    return [section(f"{file.parent.name}/{file.stem}") for file in files if file.stem not in ("__init__", _STAND_INS)]
 
 
-@cache
-def engine_part(name: str) -> Part:
-    """An engine's file, after the other files of its folder that it needs."""
-    return _joined(_engine_files(name, found={}))
+def sections(paths: Iterable[str]) -> list[Section]:
+    """These sections, each after those that it needs. An engine's are left to the end, where the engine is."""
+    found: dict[str, Section] = {}
 
+    def visit(path: str) -> None:
+        if path in found:
+            return
+        for needed in section(path).needs:
+            if path.startswith("engines/") or not needed.startswith("engines/"):
+                visit(needed)
+        found[path] = section(path)
 
-@cache
-def runtime_part() -> Part:
-    guide = _as_comment(_read("runtime", "__init__").docstring)
-    part = _joined([_read("runtime", name) for name in _RUNTIME_FILES])
-    return part._replace(source=f"#\n{guide}\n{part.source}")
-
-
-def _engine_files(name: str, found: dict[str, _File]) -> list[_File]:
-    file = _read("engines", name)
-    for imported in file.imports:
-        other = imported.module.removeprefix(_ENGINE_PACKAGE)
-        if imported.module.startswith(_ENGINE_PACKAGE) and other not in found:
-            _engine_files(other, found)
-    found[name] = file
+    for path in paths:
+        visit(path)
     return list(found.values())
 
 
-def _read(folder: str, name: str) -> _File:
-    text = (resource("templates") / folder / f"{name}.py").read_text("utf-8")
+@cache
+def section(path: str) -> Section:
+    text = (resource("templates") / f"{path}.py").read_text("utf-8")
     tree = ast.parse(text)
     imports = []
     head_lines = tree.body[0].end_lineno
@@ -81,20 +77,23 @@ def _read(folder: str, name: str) -> _File:
             break
         imports += imports_of(statement)
         head_lines = statement.end_lineno
-    body = "\n".join(text.split("\n")[head_lines:])
-    return _File(name, ast.get_docstring(tree) or "", imports, body)
+    own_imports = [found for found in imports if found.module.startswith(_OWN_PACKAGE)]
+    settings = [found for found in own_imports if found.module.endswith(_STAND_INS)]
+    needs = [
+        found.module.removeprefix(_OWN_PACKAGE).replace(".", "/") for found in own_imports if found not in settings
+    ]
 
-
-def _joined(files: list[_File]) -> Part:
-    imports: set[Import] = set()
-    for file in files:
-        imports.update(found for found in file.imports if not found.module.startswith((_OWN_PACKAGE, "__future__")))
-    return Part("".join(map(_section, files)), frozenset(imports))
-
-
-def _section(file: _File) -> str:
-    heading = f"== {file.name.replace('_', ' ')} ".ljust(_HEADING_WIDTH, "=")
-    return f"\n\n# {heading}\n{_as_comment(file.docstring)}\n{file.body}"
+    folder, _, name = path.partition("/")
+    marker = f"# --- {'engine' if folder == 'engines' else folder}: {name.replace('_', ' ')} ---"
+    body = text.split("\n")[head_lines:]
+    return Section(
+        path=path,
+        source="\n".join([marker, _as_comment(ast.get_docstring(tree) or ""), *body]),
+        imports=frozenset(found for found in imports if found not in own_imports and found.module != "__future__"),
+        needs=tuple(dict.fromkeys(needs)),
+        settings=frozenset(found.name for found in settings),
+        classes={node.name: list(map(ast.unparse, node.bases)) for node in tree.body if isinstance(node, ast.ClassDef)},
+    )
 
 
 def _as_comment(text: str) -> str:

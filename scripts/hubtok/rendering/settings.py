@@ -1,42 +1,134 @@
-"""The settings at the top of a generated module. templates/module.py.jinja says what each one means."""
+"""The settings at the top of a generated module."""
 
-import hashlib
 import json
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from hubtok.families.base import Family
+from hubtok.families.base import Family, Setting
+from hubtok.rendering.duties import placeholder_ids
 from hubtok.rendering.tokenizer_json import defaults
 
-_MIRRORED_PARTS = ("normalizer", "pre_tokenizer", "model", "decoder")
+_SURROGATE_BECOMES = {"error": None, "replace": "?", "ignore": "", "fffd": "\ufffd"}
+_BYTE_SPELLINGS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
+
+# Building the tables takes as long as the backend takes for about a third of so many characters.
+_LEAST_WARM_UP = 20_000
+_WARM_UP_PER_TOKEN = 4
 
 
-def module_settings(family: Family, content: dict[str, Any]) -> dict[str, Any]:
-    """`content` is the bundle's tokenizer.json."""
+def module_settings(family: Family, content: dict[str, Any], copied_files: list[str], names: set[str]) -> list[Setting]:
+    """Those that have one of these `names`, each with its type. `content` is the bundle's tokenizer.json."""
+    settings = [*_of_loading(family, content, copied_files), *_of_tokens(family), *_of_decoding(family)]
+    if family.is_accelerated:
+        settings += _of_accelerator(family, content)
+    return [setting for setting in settings if setting.name.partition(":")[0] in names]
+
+
+def _of_loading(family: Family, content: dict[str, Any], copied_files: list[str]) -> list[Setting]:
     spec = family.spec
-    clamp = None
-    if spec.decode.clamp:
-        clamp = tuple(spec.decode.clamp)
-    unknown_character = ""
+    files = {"tokenizer_file": "tokenizer.json"}
+    if spec.vocab.export:
+        files["vocab_file"] = spec.vocab.export
+    files |= {f"copied_file_{number}": name for number, name in enumerate(copied_files, 1)}
+    return [
+        Setting(
+            "DEFAULTS: dict[str, Any]",
+            defaults(spec),
+            "The constructor's default arguments. tokenizer_config.json has the same.",
+        ),
+        Setting(
+            "NAMED_TOKENS: dict[str, str]",
+            spec.config.extra_special_tokens,
+            'The model\'s own roles: "image_token" gives the attributes `image_token` and `image_token_id`.',
+        ),
+        Setting("FILES: dict[str, str]", files, "The files that are loaded and saved, beside tokenizer_config.json."),
+        Setting("MODEL_TYPE: str", _model_type(content), "The kind of model in tokenizer.json. Another is refused."),
+        Setting(
+            "CODE_IS_OPTIONAL: bool",
+            spec.remote_code == "optional",
+            "Whether a saved copy may be loaded without this file, by the stock class.",
+        ),
+    ]
+
+
+def _model_type(content: dict[str, Any]) -> str:
+    """An old tokenizer.json does not name it."""
+    if "type" in content["model"]:
+        return str(content["model"]["type"])
+    from tokenizers import Tokenizer
+
+    return type(Tokenizer.from_str(json.dumps(content)).model).__name__
+
+
+def _of_tokens(family: Family) -> list[Setting]:
+    spec = family.spec
+    ordinary = family.vocabulary.ordinary
+    single_bytes = {token.data[0] for token in ordinary.values() if len(token.data) == 1}
     if spec.encode.surrogates == "unknown":
-        unknown_character = family.unknown_character or ""
-    return {
-        "DEFAULTS": defaults(spec),
-        "NAMED_TOKENS": spec.config.extra_special_tokens,
-        "ORDINARY_IDS": _firsts_and_lasts(family.vocabulary.ordinary),
-        "RESERVED_IDS": _firsts_and_lasts(token.id for token in spec.reserved_tokens.values()),
-        "SURROGATES": spec.encode.surrogates,
-        "UNKNOWN_CHARACTER": unknown_character,
-        "SKIP_SPECIAL_TOKENS": spec.decode.skip_special_tokens,
-        "CLAMP": clamp,
-        "SEPARATOR": spec.decode.separator,
-        "INVALID_UTF8": spec.decode.errors,
-        "DECODED_REPLACEMENTS": spec.decode.replace,
-        "EXPORT": spec.vocab.export,
-        "CODE_IS_OPTIONAL": spec.remote_code == "optional",
-        "DIGESTS": _digests(family, content),
-        "ONLY_ORDINARY_SPELLINGS_MATTER": family.allows_renaming,
-    }
+        surrogate = family.unknown_character
+    else:
+        surrogate = _SURROGATE_BECOMES[spec.encode.surrogates]
+    return [
+        Setting(
+            "LONE_SURROGATE: str | None",
+            surrogate,
+            "What a lone surrogate in a text becomes, since UTF-8 cannot hold one. None makes it an error.",
+        ),
+        Setting(
+            "ORDINARY_IDS: list[tuple[int, int]]",
+            _firsts_and_lasts(ordinary),
+            "The ids of the tokens that text is split into, as (first, last). Special tokens are not among them.",
+        ),
+        Setting(
+            "RESERVED_IDS: list[tuple[int, int]]",
+            _firsts_and_lasts(token.id for token in spec.reserved_tokens.values()),
+            "The ids of tokens that are decoded, but that no text encodes to.",
+        ),
+        Setting(
+            "PLACEHOLDER_IDS: list[tuple[int, int]]",
+            _firsts_and_lasts(placeholder_ids(family)),
+            "The ids that no token has, as (first, last).",
+        ),
+        Setting("PLACEHOLDER: str", spec.vocab.placeholder, "How tokenizer.json spells each of those."),
+        Setting(
+            "BYTE_SPELLING: str",
+            _BYTE_SPELLINGS.get(getattr(spec.vocab, "spelling", "")),
+            "How tokenizer.json spells a byte.",
+        ),
+        Setting("MISSING_BYTES: list[int]", sorted(set(range(256)) - single_bytes), "The bytes that have no token."),
+    ]
+
+
+def _of_decoding(family: Family) -> list[Setting]:
+    decode = family.spec.decode
+    return [
+        Setting("SKIP_SPECIAL_TOKENS: bool", decode.skip_special_tokens, "The default of that argument of `decode`."),
+        Setting(
+            "INVALID_UTF8: str",
+            decode.errors,
+            'What decoding makes of invalid UTF-8: U+FFFD ("replace") or nothing ("ignore").',
+        ),
+        Setting(
+            "CLAMP: tuple[int, int] | None",
+            tuple(decode.clamp) if decode.clamp else None,
+            "Decoding first clips each id of the vocabulary to this range, (lowest, highest), if there is one.",
+        ),
+    ]
+
+
+def _of_accelerator(family: Family, content: dict[str, Any]) -> list[Setting]:
+    decode = family.spec.decode
+    return [
+        Setting("SEPARATOR: str", decode.separator, "What the backend's decoder puts between two tokens."),
+        Setting("DECODED_REPLACEMENTS: dict[str, str]", decode.replace, "What it then replaces, in this order."),
+        Setting("WARM_UP: int", _warm_up(family), "The accelerator starts once so many characters have come."),
+        Setting("CHECKSUM: int", _checksum(content), "That of the pipeline and vocabulary in tokenizer.json."),
+    ]
+
+
+def _warm_up(family: Family) -> int:
+    return _LEAST_WARM_UP + _WARM_UP_PER_TOKEN * len(family.vocabulary.ordinary)
 
 
 def _firsts_and_lasts(ids: Iterable[int]) -> list[tuple[int, int]]:
@@ -47,18 +139,16 @@ def _firsts_and_lasts(ids: Iterable[int]) -> list[tuple[int, int]]:
     return list(zip(firsts, lasts, strict=True))
 
 
-def _digests(family: Family, content: dict[str, Any]) -> dict[str, str]:
-    """What the runtime's `_digest` computes from the backend, when nothing has been edited."""
-    parts = {name: content[name] for name in _MIRRORED_PARTS}
-    if family.allows_renaming:
-        ordinary = {token.spelling: token_id for token_id, token in family.vocabulary.ordinary.items()}
-        parts["model"] = {**parts["model"], "vocab": ordinary}
-    return {name: _digest(part) for name, part in parts.items()}
+def _checksum(content: dict[str, Any]) -> int:
+    """What the accelerator's `_checksum` computes from the backend, when nothing has been edited."""
 
-
-def _digest(part: Any) -> str:
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
-    plain = json.loads(json.dumps(part), object_hook=without_unset)
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
+    model = dict(content["model"])
+    merges = ""
+    if "merges" in model:
+        merges = json.dumps(model.pop("merges"), separators=(",", ":"), ensure_ascii=False).removeprefix("[")
+    written = json.dumps([content["normalizer"], content["pre_tokenizer"], content["decoder"], model])
+    parts = json.loads(written, object_hook=without_unset, parse_float=lambda digits: 0)
+    return zlib.crc32(merges.encode(), zlib.crc32(json.dumps(parts, sort_keys=True).encode()))

@@ -1,5 +1,7 @@
 """A later hubtok vouches for this release's modules by their hashes, and for nothing that was slipped into one."""
 
+import sys
+
 import pytest
 
 from hub.pushing.kit import EXTRAS, contents, forged, write_bundle
@@ -8,7 +10,7 @@ from hubtok.hub.auditing.releases import releases, this_release
 from observing.validating.handwritten import write
 
 MODULE = "tokenization_dna.py"
-EXPORT = "EXPORT: str | None = None"
+SETTING = "CODE_IS_OPTIONAL: bool = False"
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +21,8 @@ def files(tmp_path_factory):
 @pytest.fixture
 def audited(files, tmp_path, monkeypatch):
     """The module's status to a later hubtok, once a text in it is replaced."""
-    for module in ("rerender", "command"):
-        monkeypatch.setattr(f"hubtok.hub.auditing.{module}.__version__", "99.0.0")
+    for module in ("hubtok.hub.auditing.rerender", "hubtok.commands.audit"):
+        monkeypatch.setattr(sys.modules[module], "__version__", "99.0.0")
 
     def status(old, new, generator=__version__):
         assert old.encode() in files[MODULE]
@@ -39,7 +41,7 @@ def test_this_versions_hashes_are_recorded():
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("It uses no network", "It is offline"), (EXPORT, f"{EXPORT}\nOLD: list[int] = [1, -2]")]
+    ("old", "new"), [("This file uses no network", "It is offline"), (SETTING, f"{SETTING}\nOLD: list[int] = [1, -2]")]
 )
 def test_other_words_and_literals_are_vouched_for(audited, old, new):
     assert audited(old, new) == "vouched"
@@ -50,26 +52,34 @@ def test_other_words_and_literals_are_vouched_for(audited, old, new):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        (EXPORT, "EXPORT: str | None = print()"),
-        (EXPORT, 'EXPORT: str | None = "../x.json"'),
-        (EXPORT, "EXPORT: print() = None"),
-        (EXPORT, f"{EXPORT}; print()"),
-        (EXPORT, f"{EXPORT}\nlen: int = 0"),
-        (EXPORT, f'{EXPORT}\nf"{{print()}}"'),
-        (EXPORT, f"{EXPORT}\nimport this"),
-        (EXPORT, f"{EXPORT}\nfrom .json import loads"),
-        (EXPORT, f"{EXPORT}\rprint()"),
+        (SETTING, "EXPORT: str | None = print()"),
+        (SETTING, 'EXPORT: str | None = "../x.json"'),
+        ('{"tokenizer_file": "tokenizer.json"}', '{"tokenizer_file": "tokenizer.json", "vocab_file": "../x.json"}'),
+        (SETTING, "EXPORT: print() = None"),
+        (SETTING, f"{SETTING}; print()"),
+        (SETTING, f"{SETTING}\nlen: int = 0"),
+        (SETTING, f'{SETTING}\nf"{{print()}}"'),
+        (SETTING, f"{SETTING}\nimport this"),
+        (SETTING, f"{SETTING}\nfrom .json import loads"),
+        (SETTING, f"{SETTING}\rprint()"),
         ("import json\n", "import pickle as json\n"),
         ("from __future__ import annotations", ""),
         ('"""DnaTokenizer', '# coding: utf-7\n"""DnaTokenizer'),
         ("# --- engine: alphabet ---", "# --- engine: alphabet ---\nprint()"),
-        ("_GAP_BYTE = 255", "_GAP_BYTE = 254"),
-        ("# --- runtime ---", "# --- runtime ---\nprint()"),
-        ("# --- this tokenizer ---", "# --- this tokenizer ---\nprint()"),
-        ("# --- this tokenizer ---", "# --- this tokenizer ---\n    print()"),
-        ("return 2\n\n\nclass Dna", "return print()\n\n\nclass Dna"),
+        ("# --- core: loading ---", "# --- core: loading ---\nprint()"),
+        ("# --- core: loading ---", "# --- core: \rprint()#loading ---"),
+        ("# --- core: loading ---", "# --- more ---\nprint()\n# --- core: loading ---"),
+        ("# --- core: loading ---", "# --- settings ---\nprint()\n# --- core: loading ---"),
+        ("# --- core: loading ---", "# --- core: more ---\nprint()\n# --- core: loading ---"),
+        ("_CHARACTERS_PER_CALL = 100", "_CHARACTERS_PER_CALL = 101"),
+        ("# --- own code ---", "# --- own code ---\nprint()"),
+        ("# --- the class ---", "# --- the class ---\n    print()"),
+        ("return 2\n\n\n# ---", "return print()\n\n\n# ---"),
         ("class DnaTokenizer(", "@print\nclass DnaTokenizer("),
-        ('_Tokenizer):\n    """Each', '_Tokenizer):\n    print()\n    """Each'),
+        ("class DnaTokenizer(", "class OtherTokenizer("),
+        ("    _Loading,\n)", "    _Loading,\n    print(),\n)"),
+        ("    _Loading,\n)", "    _Loading,\n    metaclass=print,\n)"),
+        ('):\n    """Each of', '):\n    print()\n    """Each of'),
     ],
 )
 def test_logic_in_any_part_is_not(audited, old, new, generator):

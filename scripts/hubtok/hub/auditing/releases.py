@@ -1,4 +1,4 @@
-"""The hashes of every released engine and runtime. `python -m hubtok.hub.auditing.releases` records this version's."""
+"""The hashes of every released section of a module. `python -m hubtok.hub.auditing.releases` records this version's."""
 
 import json
 from pathlib import Path
@@ -6,14 +6,16 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from hubtok.families import FAMILIES
-from hubtok.rendering.parts import engine_part, runtime_part
+from hubtok.rendering.parts import all_sections
 from hubtok.version import __version__
 
 _RECORD = Path(__file__).with_name("releases.json")
 
 Release = dict[str, Any]
-"""It has "runtime", which is a hash; "engines", with a hash for each; and "imports", each as module:name:alias."""
+"""It has "sections", with a hash for each, and "imports", each as module:name:alias.
+
+0.2.0 had two parts in place of sections: one "runtime", and one of several "engines".
+"""
 
 
 def releases() -> dict[str, Release]:
@@ -30,14 +32,16 @@ def has_recorded_hashes(version: str) -> bool:
         return False
 
 
+def digests_of(release: Release) -> set[str]:
+    if "sections" in release:
+        return set(release["sections"].values())
+    return {release["runtime"], *release["engines"].values()}
+
+
 def this_release() -> Release:
-    engines = {family.engine: engine_part(family.engine) for family in FAMILIES.values()}
-    imports = runtime_part().imports.union(*(part.imports for part in engines.values()))
-    return {
-        "runtime": runtime_part().digest,
-        "engines": {name: part.digest for name, part in engines.items()},
-        "imports": sorted(f"{each.module}:{each.name or ''}:{each.alias or ''}" for each in imports),
-    }
+    sections = all_sections()
+    imports = {f"{each.module}:{each.name}:{each.alias}" for section in sections for each in section.imports}
+    return {"sections": {section.path: section.digest for section in sections}, "imports": sorted(imports)}
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Extras:
-    """A bundle's only hand-written code."""
+    """A file of hand-written code that is part of the module: the extras, or the kept code."""
 
     file: str
     sha256: str
@@ -40,6 +40,7 @@ class Audit:
     extras: Extras | None = None
     other_code: list[Reached] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    kept_code: Extras | None = None
 
     @property
     def ok(self) -> bool:

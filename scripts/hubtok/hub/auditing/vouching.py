@@ -7,33 +7,37 @@ import tokenize
 from contextlib import suppress
 from typing import NamedTuple
 
-from hubtok.hub.auditing.releases import releases
+from hubtok.hub.auditing.releases import digests_of, releases
 from hubtok.rendering.imports import imports_of
-from hubtok.rendering.parts import part_digest
+from hubtok.rendering.parts import MARKER, part_digest
 
-_MARKER = re.compile(r"^# --- (?:engine: \w+|runtime|this tokenizer) ---$", re.MULTILINE)
 _FUTURE_IMPORT = "from __future__ import annotations"
 _NODES_OF_A_TYPE = (ast.Name, ast.Subscript, ast.Tuple, ast.Constant, ast.BinOp, ast.BitOr, ast.Load)
 
 
 class _Module(NamedTuple):
     head: list[ast.stmt]
-    engine: str
-    runtime: str
-    tail: list[ast.stmt]
+    """The imports and the settings."""
+    sections: list[str]
+    """What claims to be hubtok's code."""
+    own_code: list[ast.stmt]
+    """The maintainer's."""
+    tokenizer_class: ast.stmt
 
 
 def is_vouched_for(published: bytes, rendered: bytes) -> bool:
-    """`rendered` is what this version makes of the same spec. The extras and the class's name must be those of it."""
+    """`rendered` is what this version makes of the same spec. The own code and the class's name must be those of it."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         theirs = _parts(published)
         ours = _parts(rendered)
-        runtime_digest = part_digest(theirs.runtime)
-        engine_digest = part_digest(theirs.engine)
+        digests = set(map(part_digest, theirs.sections))
         for release in releases().values():
-            if release["runtime"] == runtime_digest and engine_digest in release["engines"].values():
-                known_imports = {*release["imports"], *_imports(ours.head)}
-                return _head_is_inert(theirs.head, ours.head, known_imports) and _same_code(theirs.tail, ours.tail)
+            if digests and digests <= digests_of(release):
+                return (
+                    _head_is_inert(theirs.head, ours.head, {*release["imports"], *_imports(ours.head)})
+                    and list(map(ast.dump, theirs.own_code)) == list(map(ast.dump, ours.own_code))
+                    and _class_only_joins(theirs, ours)
+                )
     return False
 
 
@@ -42,13 +46,27 @@ def _parts(data: bytes) -> _Module:
     encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
     if encoding != "utf-8":
         raise ValueError("Python would read other characters than those that are checked")
-    head, engine, runtime, tail = _MARKER.split(data.decode().replace("\r\n", "\n"), maxsplit=3)
-    return _Module(ast.parse(head).body, engine, runtime, ast.parse(tail).body)
+    text = data.decode().replace("\r\n", "\n")
+    if "\r" in text:
+        raise ValueError("Python would end a line, such as a marker, where this check does not")
+    head, *rest = MARKER.split(text)
+    settings = ast.parse(head).body
+    sections = []
+    from_the_spec = []
+    for name, source in zip(rest[::2], rest[1::2], strict=True):
+        if ":" in name or name == "runtime":  # As "core: loading". 0.2.0 had one "runtime".
+            sections.append(source)
+        elif name.startswith("settings"):
+            settings += ast.parse(source).body
+        else:
+            from_the_spec += ast.parse(source).body
+    *own_code, tokenizer_class = from_the_spec
+    return _Module(settings, sections, own_code, tokenizer_class)
 
 
 def _imports(statements: list[ast.stmt]) -> set[str]:
     nodes = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
-    return {f"{each.module}:{each.name or ''}:{each.alias or ''}" for node in nodes for each in imports_of(node)}
+    return {f"{each.module}:{each.name}:{each.alias}" for node in nodes for each in imports_of(node)}
 
 
 def _head_is_inert(head: list[ast.stmt], our_head: list[ast.stmt], known_imports: set[str]) -> bool:
@@ -58,10 +76,18 @@ def _head_is_inert(head: list[ast.stmt], our_head: list[ast.stmt], known_imports
         return False
     others = [node for node in head if not isinstance(node, ast.Import | ast.ImportFrom) and not _is_docstring(node)]
     settings = _settings(others)
-    our_settings = _settings(our_head)
     has_only_settings = len(settings) == len(others)
-    writes_only_its_own_file = settings.get("EXPORT") == our_settings.get("EXPORT")
-    return has_only_settings and writes_only_its_own_file
+    return has_only_settings and _files_named_in(settings) <= _files_named_in(_settings(our_head))
+
+
+def _files_named_in(settings: dict[str, object]) -> set[str]:
+    """The files that a module with these settings reads and writes. 0.2.0 named one, as EXPORT."""
+    names = [settings.get("EXPORT")]
+    for files in (settings.get("FILES", {}), settings.get("KEPT_FILES", {})):
+        if not isinstance(files, dict):
+            raise ValueError("the files are no table")
+        names += files.values()
+    return {repr(name) for name in names if name is not None}
 
 
 def _settings(statements: list[ast.stmt]) -> dict[str, object]:
@@ -82,9 +108,19 @@ def _is_docstring(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
-def _same_code(tail: list[ast.stmt], our_tail: list[ast.stmt]) -> bool:
-    """The last statement is the named class, whose docstring may differ."""
-    for statements in (tail, our_tail):
-        if statements and isinstance(statements[-1], ast.ClassDef):
-            statements[-1].body = [node for node in statements[-1].body if not _is_docstring(node)]
-    return list(map(ast.dump, tail)) == list(map(ast.dump, our_tail))
+def _class_only_joins(theirs: _Module, ours: _Module) -> bool:
+    """Whether it has our name and no code, and as bases the maintainer's classes and those of vouched sections."""
+    match theirs.tokenizer_class, ours.tokenizer_class:
+        case ast.ClassDef(keywords=[], decorator_list=[]) as their_class, ast.ClassDef() as our_class:
+            return (
+                their_class.name == our_class.name
+                and all(map(_is_docstring, their_class.body))
+                and _foreign_bases(their_class, theirs.sections) == _foreign_bases(our_class, ours.sections)
+            )
+    return False
+
+
+def _foreign_bases(tokenizer_class: ast.ClassDef, sections: list[str]) -> list[str]:
+    statements = [statement for source in sections for statement in ast.parse(source).body]
+    mixins = {statement.name for statement in statements if isinstance(statement, ast.ClassDef)}
+    return [base for base in map(ast.unparse, tokenizer_class.bases) if base not in mixins]

@@ -1,0 +1,154 @@
+"""When the direct path may be taken.
+
+Its tables are built once the backend has served WARM_UP characters, so that a short job never waits for them.
+Whenever the backend may have changed, they are dropped and the count starts again. If its pipeline is then no longer
+the one that CHECKSUM describes, the backend keeps all calls. Added tokens and the template may be anything.
+"""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Callable
+from logging import getLogger
+from typing import Any
+from zlib import crc32
+
+from tokenizers import Tokenizer
+
+from templates.accelerator.guide import _Declined
+from templates.core.added_tokens import _AddedTokens
+from templates.stand_ins import CHECKSUM, ENGINE_SETTINGS, ORDINARY_IDS, WARM_UP, _Engine
+
+# What else takes the backend, or the tables, as long as so many characters take the backend.
+_CHARACTERS_PER_CALL = 100
+_CHARACTERS_PER_ADDED_TOKEN = 100
+
+
+class _Tables:
+    """The encoders and decoders for one state of the backend."""
+
+    def __init__(self, backend: Tokenizer, next_id: int) -> None:
+        self.backend = backend
+        self.next_id = next_id
+        self.is_as_rendered = _checksum(backend) == CHECKSUM
+        self.normalizer_is_long = len(_state_of(backend.normalizer)) > 50_000
+        self.outlines = {job: self.outline(job) for job in ("encoding", "decoding")}
+        self.built: dict[tuple[str, bool], Any] = {}  # By job, and by whether special tokens are split or skipped.
+
+    def outline(self, job: str) -> tuple[Any, ...]:
+        """What can be seen of the backend in microseconds, and so on every call. `str` prints the start of a part.
+
+        It misses an edit inside the model. That is noticed because `backend_tokenizer` was read.
+        """
+        backend = self.backend
+        vocabulary = backend.get_vocab_size(False), backend.id_to_token(self.next_id)
+        if job == "decoding":
+            return vocabulary, _state_of(backend.decoder, briefly=True)
+        normalizer = _state_of(backend.normalizer, briefly=self.normalizer_is_long)
+        return vocabulary, normalizer, _state_of(backend.pre_tokenizer, briefly=True), _state_of(backend.post_processor)
+
+
+class _Accelerator:
+    """The direct path's state."""
+
+    def __init__(self, added_token_count: int) -> None:
+        self.warm_up = WARM_UP + _CHARACTERS_PER_ADDED_TOKEN * added_token_count
+        self.characters_served = 0
+        self.tables: _Tables | None = None
+        self.engine: Any = None  # It outlives the tables, since it knows only what CHECKSUM covers.
+        self.has_failed = False
+
+    def start_over(self) -> None:
+        self.characters_served = 0
+        self.tables = None
+
+
+class _Accelerated(_AddedTokens):
+    @property
+    def _accelerator(self) -> _Accelerator:
+        if "accelerator" not in self.cache:
+            self.cache["accelerator"] = _Accelerator(len(self.added_tokens_decoder))
+        return self.cache["accelerator"]
+
+    @property
+    def backend_tokenizer(self) -> Tokenizer:
+        self._accelerator.start_over()  # Whoever asks for the backend may edit any part of it.
+        return self._tokenizer
+
+    def add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> int:
+        accelerator = self._accelerator
+        count = super().add_tokens(new_tokens, special_tokens)
+        accelerator.warm_up += _CHARACTERS_PER_ADDED_TOKEN * count
+        accelerator.start_over()
+        return count
+
+    def _table(self, job: str, flag: bool, characters: int, build: Callable[[Any, Any, bool], Any]) -> Any:
+        """The encoder or decoder for a call of that size. `build` makes it of the tokenizer, the engine and `flag`."""
+        accelerator = self._accelerator
+        tables = accelerator.tables
+        if tables and (tables.backend is not self._tokenizer or tables.outline(job) != tables.outlines[job]):
+            accelerator.start_over()
+            tables = None
+        if tables and (job, flag) in tables.built:
+            return tables.built[job, flag]
+        accelerator.characters_served += _CHARACTERS_PER_CALL + characters
+        if accelerator.characters_served < accelerator.warm_up:
+            raise _Declined("too little text has come yet to pay for the tables")
+        with self._backend_to_itself():
+            tables = accelerator.tables = tables or _Tables(self._tokenizer, self._literal_tokens().next_id)
+            if not tables.is_as_rendered:
+                raise _Declined("the backend has been edited")
+            if accelerator.engine is None:
+                ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
+                accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
+            self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
+            tables.built[job, flag] = build(self, accelerator.engine, flag)
+        return tables.built[job, flag]
+
+    def _either(self, direct: Callable[..., Any], core: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """The direct path's result, or else the core's."""
+        if self._accelerator.has_failed:
+            return core(*args, **kwargs)
+        try:
+            return direct(*args, **kwargs)
+        except _Declined as reason:
+            getLogger("hubtok").debug("%s leaves a call to the backend, since %s.", type(self).__name__, reason)
+            failure = None
+        except (AttributeError, TypeError) as error:  # Either the call is wrong, or a later library lacks something.
+            failure = error
+        result = core(*args, **kwargs)  # If the call is wrong, this raises the usual error.
+        if failure is not None:
+            self._accelerator.has_failed = True
+            warnings.warn(
+                f"The direct path of {type(self).__name__} failed ({failure!r}). It goes on as a stock tokenizer, "
+                "with the same ids, but slower.",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+        return result
+
+
+def _state_of(part: Any, briefly: bool = False) -> bytes:
+    """A part of the backend as JSON, or `briefly` as tokenizers prints it."""
+    if part is None:
+        return b"null"
+    try:
+        return str(part).encode() if briefly else part.__getstate__()
+    except Exception as error:
+        if type(error) is not Exception:
+            raise
+        return b'"written in Python"'  # tokenizers cannot describe such a part, and raises a plain Exception.
+
+
+def _checksum(backend: Tokenizer) -> int:
+    """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
+
+    def without_unset(table: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in table.items() if value is not None and value is not False}
+
+    # Merges come last in a model, and are always written alike. Parsing them would take long.
+    model, _, merges = _state_of(backend.model).removesuffix(b"}").partition(b',"merges":[')
+    states = [*map(_state_of, (backend.normalizer, backend.pre_tokenizer, backend.decoder)), model + b"}"]
+    parts = [json.loads(state, object_hook=without_unset, parse_float=lambda digits: 0) for state in states]
+    return crc32(merges, crc32(json.dumps(parts, sort_keys=True).encode()))

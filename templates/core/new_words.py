@@ -1,0 +1,28 @@
+"""SentencePiece puts a space before the text after an added token. So an added word takes the space before it.
+
+That is what the stock class does, by normalizing the word. A tag such as "<tool>" is still found anywhere.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tokenizers import AddedToken
+
+from templates.core.added_tokens import _AddedTokens
+
+
+class _NewWords(_AddedTokens):
+    _before_normalized_token = " "
+
+    def _tokens_to_add(self, new_tokens: Any, special: bool) -> list[AddedToken]:
+        """A token that is there already stays as it is, and so does one that is given with normalized=False."""
+        may_normalize = {str(token) for token in new_tokens if getattr(token, "normalized", True)}
+        old_words = {token.content for token in self.added_tokens_decoder.values() if token.normalized}
+        tokens = []
+        for token in super()._tokens_to_add(new_tokens, special):
+            word = token.content
+            is_new_word = word[:1].isalnum() and word in may_normalize and self._tokenizer.token_to_id(word) is None
+            is_normalized = (is_new_word or word in old_words) and not token.special
+            tokens.append(AddedToken(**{**token.__getstate__(), "normalized": is_normalized}))
+        return tokens
