@@ -49,3 +49,11 @@ def warmed(tokenizer):
     if hasattr(tokenizer, "_accelerator"):
         tokenizer._accelerator.warm_up = -(10**15)
     return tokenizer
+
+
+def cold(tokenizer):
+    """One whose accelerator never starts, so that the core gives every answer."""
+    if hasattr(tokenizer, "_accelerator"):
+        tokenizer._accelerator.start_over()
+        tokenizer._accelerator.warm_up = 10**15
+    return tokenizer
