@@ -12,8 +12,9 @@ from hubtok.families.base import Family
 from hubtok.files import CARD, LICENSE, RESERVED_NAMES, Role
 from hubtok.rendering.card import card
 from hubtok.rendering.chat_templates import read_chat_templates
-from hubtok.rendering.examples import worked_examples
+from hubtok.rendering.examples import Worked, worked_examples
 from hubtok.rendering.extras import read_extras
+from hubtok.rendering.kept import python_config, python_module, read_code
 from hubtok.rendering.module import module_source
 from hubtok.rendering.tokenizer_json import tokenizer_config, tokenizer_json
 from hubtok.spec.model import Spec
@@ -47,16 +48,26 @@ def build(folder: str | PathLike[str]) -> Build:
     extras = None
     if spec.extras is not None:
         extras = read_extras(sources, spec.extras)
+    kept = read_code(spec, sources)
     chat_templates = read_chat_templates(spec, sources)
     _read_licences(spec, sources)
     sources.problems.raise_any()
 
-    content = tokenizer_json(family)
-    outputs = {"tokenizer.json": _json(content), "tokenizer_config.json": _json(tokenizer_config(spec, chat_templates))}
-    examples = worked_examples(family, outputs["tokenizer.json"])
-    if spec.has_module:
-        outputs[f"{spec.module_name}.py"] = module_source(family, content, examples, extras)
-        sources.problems.raise_any()
+    if kept is not None and spec.vocab.family == "python":
+        config = python_config(spec, chat_templates)
+        outputs = {f"{spec.module_name}.py": python_module(spec, kept, chat_templates, sources)}
+        examples = [Worked(example.text, example.ids, tokens=[]) for example in spec.examples]
+    else:
+        config = tokenizer_config(spec, chat_templates)
+        content = tokenizer_json(family)
+        outputs = {"tokenizer.json": _json(content)}
+        examples = worked_examples(family, outputs["tokenizer.json"])
+        if spec.has_module:
+            outputs[f"{spec.module_name}.py"] = module_source(family, content, examples, extras)
+    sources.problems.raise_any()
+    if spec.code is not None and spec.code.packages:
+        config["requirements"] = spec.code.packages
+    outputs["tokenizer_config.json"] = _json(config)
     if spec.vocab.export:
         outputs[spec.vocab.export] = _json(family.vocabulary.ids)
 
@@ -73,9 +84,17 @@ def _json(content: Any) -> str:
 
 def _read_licences(spec: Spec, sources: Sources) -> None:
     """Reading a file makes it a source, which is pushed with the bundle."""
-    for name in [LICENSE, *(f"{file}.{LICENSE}" for file in spec.vocab.files().values())]:
+    files = [*spec.vocab.files().values(), *_data_files(spec).values()]
+    for name in [LICENSE, *(f"{file}.{LICENSE}" for file in files)]:
         if sources.exists(name):
             sources.data(name)
+
+
+def _data_files(spec: Spec) -> dict[str, str]:
+    """The kept code's files, by key. One that the family reads too is left out."""
+    files = spec.code.files if spec.code else {}
+    key_of_file = {name: f"code.files.{argument}" for argument, name in files.items()}
+    return {key: name for name, key in key_of_file.items() if name not in spec.vocab.files().values()}
 
 
 def _check_names(spec: Spec, sources: Sources) -> None:
@@ -84,7 +103,11 @@ def _check_names(spec: Spec, sources: Sources) -> None:
     if export is not None and not re.fullmatch(r"\w[\w.-]{0,59}\.json", export, re.ASCII):
         sources.problems.at_key("vocab.export", "must be a plain file name that ends in .json, like vocab.json.")
     taken = {*RESERVED_NAMES, f"{spec.module_name}.py".lower()}
-    for key, name in {**spec.vocab.files(), "extras": spec.extras, "vocab.export": export}.items():
+    is_sentencepiece_model = spec.vocab.family == "sentencepiece" and spec.vocab.file == "tokenizer.model"
+    if is_sentencepiece_model or "tokenizer.model" in _data_files(spec).values():
+        taken.remove("tokenizer.model")  # That is what other programs expect under this name.
+    code_files = {"extras": spec.extras, "code.file": spec.code.file if spec.code else None}
+    for key, name in {**spec.vocab.files(), **_data_files(spec), **code_files, "vocab.export": export}.items():
         if name is None:
             continue
         if name.lower().partition("/")[0] in taken:

@@ -43,12 +43,30 @@ def as_toml(value: Any) -> Any:
     return value
 
 
-def as_json(value: Any) -> Any:
-    """The reverse of `as_toml`."""
-    if value == _NONE:
-        return None
-    if isinstance(value, dict):
-        return {key: as_json(item) for key, item in value.items()}
+def as_python(value: Any) -> Any:
+    """A value of the spec, with None, tuples, and dicts whose keys are no strings. Raises ValueError."""
     if isinstance(value, list):
-        return [as_json(item) for item in value]
+        return [as_python(item) for item in value]
+    if isinstance(value, dict):
+        return _table_as_python(value)
+    if not isinstance(value, str | int | float):
+        raise ValueError("a date or a time must be in quotes")
     return value
+
+
+def _table_as_python(table: dict[str, Any]) -> Any:
+    match table:
+        case {"__type": "None"}:
+            return None
+        case {"__type": "tuple", "items": list(items)}:
+            return tuple(as_python(items))
+        case {"__type": "dict", "items": list(items)}:
+            try:
+                return dict(as_python(items))
+            except (TypeError, ValueError):
+                raise ValueError("the items of a dict are [key, value]") from None
+        case {"__type": "Folder"} | {"__type": "AddedToken", "content": str()}:
+            return table  # The module makes these when it is loaded.
+        case {"__type": _}:
+            raise ValueError("__type is None, Folder, AddedToken with its content, or tuple or dict with their items")
+    return {key: as_python(item) for key, item in table.items()}

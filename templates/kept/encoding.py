@@ -1,0 +1,217 @@
+"""From text to ids. Each method calls the next as it did in transformers, so that the kept class may override any."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from transformers import BatchEncoding
+from transformers.tokenization_utils_base import TruncationStrategy
+from transformers.utils import PaddingStrategy
+
+from templates.kept.arguments import _without_fixed
+from templates.kept.shaping import _CALL_OPTIONS, _all_options, _KeptShaping
+from templates.kept.splitting import _apply_token_options, _lower_case_except
+from templates.kept.stand_ins import KEPT_WRITTEN_FOR
+from templates.kept.tokens import _StockPythonClass
+
+_ENCODE_OPTIONS = ("add_special_tokens", "padding", "truncation", "max_length", "stride", "padding_side")
+_ENCODE_DEFAULTS = {name: _CALL_OPTIONS[name] for name in (*_ENCODE_OPTIONS, "return_tensors") if name in _CALL_OPTIONS}
+# The private methods take a strategy in place of `padding` and of `truncation`.
+_STRATEGY_OPTIONS: dict[str, Any] = {
+    "add_special_tokens": True,
+    "padding_strategy": PaddingStrategy.DO_NOT_PAD,
+    "truncation_strategy": TruncationStrategy.DO_NOT_TRUNCATE,
+    **{name: value for name, value in _CALL_OPTIONS.items() if name not in ("padding", "truncation")},
+}
+
+
+def _is_batch(text: Any, is_split_into_words: bool) -> bool:
+    if not isinstance(text, (list, tuple)):
+        return False
+    return not is_split_into_words or (len(text) > 0 and isinstance(text[0], (list, tuple)))
+
+
+def _batch_rows(texts: Any, second_texts: Any) -> Any:
+    if second_texts is None:
+        return texts
+    if isinstance(second_texts, str) or len(second_texts) != len(texts):
+        raise ValueError("If `text` is a batch, `text_pair` must be a batch of the same length.")
+    return list(zip(texts, second_texts))
+
+
+class _KeptEncoding(_KeptShaping):
+    def __call__(
+        self,
+        text: Any = None,
+        text_pair: Any = None,
+        text_target: Any = None,
+        text_pair_target: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> BatchEncoding:
+        if text is None and text_target is None:
+            raise ValueError("You need to specify either `text` or `text_target`.")
+        kwargs.update(kwargs.pop("tokenizer_kwargs", None) or {})
+        if not kwargs.get("sanitize_control_tokens", True):  # The chat templates of transformers 5 always pass it.
+            del kwargs["sanitize_control_tokens"]
+        target_length = kwargs.pop("max_target_length", None)
+        options = _all_options(_CALL_OPTIONS, args, kwargs)
+        if text is not None:
+            if not self._in_target_context_manager:
+                self._switch_to_input_mode()
+            inputs = self._call_one(text=text, text_pair=text_pair, **options)
+            if text_target is None:
+                return inputs
+        options["max_length"] = target_length or options["max_length"]
+        with self.as_target_tokenizer():
+            targets = self._call_one(text=text_target, text_pair=text_pair_target, **options)
+        if text is None:
+            return targets
+        inputs["labels"] = targets["input_ids"]
+        return inputs
+
+    @contextmanager
+    def as_target_tokenizer(self) -> Iterator[None]:
+        self._switch_to_target_mode()
+        self._in_target_context_manager = True
+        try:
+            yield
+        finally:
+            self._in_target_context_manager = False
+            self._switch_to_input_mode()
+
+    def _switch_to_input_mode(self) -> None:
+        """A tokenizer for translation overrides this and the next."""
+
+    def _switch_to_target_mode(self) -> None:
+        pass
+
+    def _call_one(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
+        if KEPT_WRITTEN_FOR == "5":
+            return self._encode_plus(text=text, text_pair=text_pair, **self._with_strategies(options))
+        if _is_batch(text, options.get("is_split_into_words", False)):
+            return self.batch_encode_plus(_batch_rows(text, text_pair), **options)
+        return self.encode_plus(text, text_pair=text_pair, **options)
+
+    def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
+        options = _all_options(_ENCODE_DEFAULTS, args, kwargs)
+        return self.encode_plus(text, text_pair=text_pair, **options)["input_ids"]
+
+    def encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
+        options = self._with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
+        return self._encode_plus(text, text_pair=text_pair, **options)
+
+    def batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
+        options = self._with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
+        return self._batch_encode_plus(batch_text_or_text_pairs, **options)
+
+    def _encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
+        options = _all_options(_STRATEGY_OPTIONS, args, kwargs)
+        if KEPT_WRITTEN_FOR == "5" and _is_batch(text, options["is_split_into_words"]):
+            is_list_of_ids = len(text) > 0 and isinstance(text[0], int)
+            if not is_list_of_ids:
+                return self._batch_encode_plus(_batch_rows(text, text_pair), **options)
+        [(ids, pair_ids)] = self._rows_of_ids([(text, text_pair)], options)
+        if self._is_overridden("prepare_for_model"):
+            return self._own_shaping(ids, pair_ids, options, prepend_batch_axis=True)
+        return self._shape_one(ids, pair_ids, options, adds_axis=True)
+
+    def _batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
+        options = _all_options(_STRATEGY_OPTIONS, args, kwargs)
+        pairs = []
+        for row in batch_text_or_text_pairs:
+            is_pair = _is_batch(row, options["is_split_into_words"]) and not (row and isinstance(row[0], int))
+            if is_pair and len(row) != 2:
+                raise ValueError(f"A row of a batch is a text or a pair, and one has {len(row)} parts.")
+            pairs.append(row if is_pair else (row, None))
+        rows = self._rows_of_ids(pairs, options)
+        return self._batch_prepare_for_model(rows, **{name: options[name] for name in self._batch_options(options)})
+
+    def _batch_options(self, options: dict[str, Any]) -> list[str]:
+        names = [name for name in options if name in _STRATEGY_OPTIONS or name == "padding_side"]
+        return [name for name in names if name not in ("is_split_into_words", "return_offsets_mapping")]
+
+    def _batch_prepare_for_model(self, batch_ids_pairs: Any, **kwargs: Any) -> BatchEncoding:
+        return self._shape_batch(batch_ids_pairs, {**_STRATEGY_OPTIONS, **kwargs})
+
+    def _rows_of_ids(self, pairs: list[Any], options: dict[str, Any]) -> list[tuple[list[int], Any]]:
+        if options["return_offsets_mapping"]:
+            raise NotImplementedError("A tokenizer in Python has no offsets, so return_offsets_mapping cannot be used.")
+        own_options = {name: options[name] for name in options.keys() - _STRATEGY_OPTIONS.keys() - {"padding_side"}}
+        are_words = options["is_split_into_words"]
+        known_ids: dict[Any, int] = {}
+        rows = []
+        for text, second_text in pairs:
+            ids = self._ids_of(text, are_words, own_options, known_ids)
+            pair_ids = None if second_text is None else self._ids_of(second_text, are_words, own_options, known_ids)
+            rows.append((ids, pair_ids))
+        return rows
+
+    def _ids_of(self, text: Any, are_words: bool, own_options: dict[str, Any], known_ids: dict[Any, int]) -> Any:
+        if isinstance(text, str) and own_options.get("sanitize_control_tokens"):
+            marked_chat = _StockPythonClass._encode_plus(self, text, add_special_tokens=False, **own_options)
+            return marked_chat["input_ids"]
+        if isinstance(text, str):
+            tokens = self.tokenize(text, **own_options)
+        elif not isinstance(text, (list, tuple)):
+            raise ValueError(f"The text must be a str, or a list of str or of ids. It is a {type(text).__name__}.")
+        elif text and isinstance(text[0], int):
+            return list(text)
+        elif are_words:
+            word_options = own_options if KEPT_WRITTEN_FOR == "5" else {**own_options, "is_split_into_words": True}
+            tokens = list(chain.from_iterable(self.tokenize(word, **word_options) for word in text))
+        else:
+            tokens = list(text)
+        if isinstance(tokens, list) and not self._is_overridden("convert_tokens_to_ids"):
+            return self._look_up(tokens, known_ids)
+        return self.convert_tokens_to_ids(tokens)
+
+    def tokenize(self, text: str, **kwargs: Any) -> list[Any]:
+        splits_special_tokens = kwargs.pop("split_special_tokens", self.split_special_tokens)
+        text, _ = self.prepare_for_tokenization(text, **_without_fixed(kwargs))
+        if KEPT_WRITTEN_FOR != "5" and getattr(self, "do_lower_case", False):
+            added_tokens = [token.content for token in self._added_tokens_decoder.values() if not token.special]
+            text = _lower_case_except([*self.all_special_tokens, *added_tokens], text)
+        if splits_special_tokens:
+            return list(self._tokenize(text)) if text else []
+
+        added_ids = self._added_tokens_encoder
+        parts = self.tokens_trie.split(text)
+        for place, part in enumerate(parts):
+            if part in added_ids:
+                _apply_token_options(parts, place, self._added_tokens_decoder[added_ids[part]])
+        whole_parts = self._parts_that_stay_whole()
+        tokens = []
+        for part in filter(None, parts):
+            if part in added_ids or part in whole_parts:
+                tokens.append(part)
+            else:
+                tokens.extend(self._tokenize(part))
+        return tokens
+
+    def _parts_that_stay_whole(self) -> Any:
+        """Those besides the added tokens."""
+        if KEPT_WRITTEN_FOR == "4.33":
+            return vars(self).get("unique_no_split_tokens", ())
+        return self.all_special_tokens if KEPT_WRITTEN_FOR == "5" else ()
+
+    def convert_tokens_to_ids(self, tokens: Any) -> Any:
+        if tokens is None or isinstance(tokens, (str, bytes)):
+            return self._convert_token_to_id_with_added_voc(tokens)
+        return self._look_up(list(tokens), {})
+
+    def _look_up(self, tokens: list[Any], known_ids: dict[Any, int]) -> list[int]:
+        """The kept class is asked once for each distinct token of a call. Most of the gain in speed comes from that."""
+        convert = self._convert_token_to_id_with_added_voc
+        for token in dict.fromkeys(tokens):
+            if token not in known_ids:
+                known_ids[token] = convert(token)
+        return list(map(known_ids.__getitem__, tokens))
+
+    def _convert_token_to_id_with_added_voc(self, token: Any) -> Any:
+        if token in self._added_tokens_encoder:
+            return self._added_tokens_encoder[token]
+        return None if token is None else self._convert_token_to_id(token)

@@ -1,0 +1,26 @@
+"""The kept class extended PreTrainedTokenizerFast. It extends this tokenizer's class now, and shares its attributes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from templates.kept.arguments import _argument_value
+from templates.kept.forwarding import _KeptNames
+from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_FILES, _kept_class
+
+
+class _KeptFastHelper(_KeptNames):
+    _copied_files: dict[str, Any]
+    name_or_path: str
+
+    def _kept(self) -> Any:
+        if "kept" not in self.cache:
+            # As the base, this class has nothing to construct and nothing to forward.
+            members = {"__init__": lambda *args, **kwargs: None, "_forwards": property(lambda _: False)}
+            kept = object.__new__(_kept_class(type("_KeptBase", (type(self),), members)))
+            object.__setattr__(kept, "__dict__", vars(self))
+            files = {argument: str(self._copied_files[name]) for argument, name in KEPT_FILES.items()}
+            arguments = _argument_value(KEPT_ARGUMENTS, folder=self.name_or_path)
+            kept.__init__(**{**arguments, **files, **self._kept_arguments})
+            self.cache["kept"] = kept
+        return self.cache["kept"]

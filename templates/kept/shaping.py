@@ -1,0 +1,225 @@
+"""From ids to a model's inputs: truncation, the special tokens around a text, type ids, masks and padding."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from transformers import BatchEncoding
+from transformers.tokenization_utils_base import TruncationStrategy
+
+from templates.kept.arguments import _without_fixed
+from templates.kept.stand_ins import KEPT_TEMPLATES, KEPT_WRITTEN_FOR
+from templates.kept.tokens import _KeptTokens
+
+# The options of a call and their defaults, in the order of transformers' signatures.
+_CALL_OPTIONS: dict[str, Any] = {
+    "add_special_tokens": True,
+    "padding": False,
+    "truncation": None,
+    "max_length": None,
+    "stride": 0,
+    "is_split_into_words": False,
+    "pad_to_multiple_of": None,
+    "padding_side": None,
+    "return_tensors": None,
+    "return_token_type_ids": None,
+    "return_attention_mask": None,
+    "return_overflowing_tokens": False,
+    "return_special_tokens_mask": False,
+    "return_offsets_mapping": False,
+    "return_length": False,
+    "verbose": True,
+}
+if KEPT_WRITTEN_FOR == "4.33":
+    del _CALL_OPTIONS["padding_side"]
+_SHAPING_OPTIONS = {name: value for name, value in _CALL_OPTIONS.items() if name != "is_split_into_words"}
+_PADDING_OPTIONS = ("max_length", "pad_to_multiple_of", "padding_side", "return_attention_mask")
+
+
+def _all_options(defaults: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """Every option of a call by its name, whether it was given by position, by name or not at all."""
+    return {**defaults, **dict(zip(defaults, args)), **_without_fixed(kwargs)}
+
+
+class _KeptShaping(_KeptTokens):
+    _overridden: frozenset[str] = frozenset()
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        own_classes = [base for base in cls.__mro__ if not base.__name__.startswith("_Kept")]
+        own_classes = [base for base in own_classes if not base.__module__.startswith("transformers.")]
+        cls._overridden = frozenset(name for base in own_classes for name in vars(base))
+
+    def _is_overridden(self, *methods: str) -> bool:
+        """Whether the kept class has its own version of one of them. If so, no shortcut may go around it."""
+        return not self._overridden.isdisjoint(methods)
+
+    def build_inputs_with_special_tokens(self, token_ids_0: list[int], token_ids_1: Any = None) -> list[int]:
+        texts = {"$A": token_ids_0, "$B": token_ids_1}
+        ids: list[int] = []
+        for name, _ in KEPT_TEMPLATES.get("single" if token_ids_1 is None else "pair", [("$A", 0), ("$B", 0)]):
+            if name not in texts:
+                ids.append(self._added_tokens_encoder[name])
+            elif texts[name] is not None:
+                ids.extend(texts[name])
+        return ids
+
+    def create_token_type_ids_from_sequences(self, token_ids_0: list[int], token_ids_1: Any = None) -> list[int]:
+        template = KEPT_TEMPLATES.get("single" if token_ids_1 is None else "pair")
+        if template is not None:
+            lengths = {"$A": len(token_ids_0), "$B": len(token_ids_1 or [])}
+            return [type_id for name, type_id in template for _ in range(lengths.get(name, 1))]
+        first = len(self.build_inputs_with_special_tokens(list(token_ids_0), None))
+        if token_ids_1 is None:
+            return [0] * first
+        both = len(self.build_inputs_with_special_tokens(list(token_ids_0), list(token_ids_1)))
+        return [0] * min(first, both) + [1] * (both - first)
+
+    def get_special_tokens_mask(
+        self, token_ids_0: list[int], token_ids_1: Any = None, already_has_special_tokens: bool = False
+    ) -> list[int]:
+        if already_has_special_tokens:
+            if token_ids_1 is not None:
+                raise ValueError("With already_has_special_tokens, give the ids as one list.")
+            special_ids = set(self.all_special_ids)
+            return [int(int(token_id) in special_ids) for token_id in token_ids_0]
+        # An id of a text is known by its type, wherever `build_inputs_with_special_tokens` puts it.
+        first: list[int] = list(map(_IdOfText, token_ids_0))
+        second = None if token_ids_1 is None else list(map(_IdOfText, token_ids_1))
+        return [int(type(each) is not _IdOfText) for each in self.build_inputs_with_special_tokens(first, second)]
+
+    def num_special_tokens_to_add(self, pair: bool = False) -> int:
+        return len(self.build_inputs_with_special_tokens([], [] if pair else None))
+
+    def truncate_sequences(
+        self,
+        ids: list[int],
+        pair_ids: Any = None,
+        num_tokens_to_remove: int = 0,
+        truncation_strategy: Any = "longest_first",
+        stride: int = 0,
+    ) -> tuple[list[int], Any, list[int]]:
+        """Returns both texts, and the tokens that overflow."""
+        strategy = TruncationStrategy(truncation_strategy)
+        excess = num_tokens_to_remove
+        overflow: list[int] = []
+        if excess <= 0 or strategy == "do_not_truncate":
+            return ids, pair_ids, overflow
+        if strategy == "longest_first" and pair_ids is not None:
+            from_longer = min(abs(len(ids) - len(pair_ids)), excess)
+            from_first = (excess - from_longer) // 2 + (from_longer if len(ids) > len(pair_ids) else 0)
+            return self._shortened(ids, from_first), self._shortened(pair_ids, excess - from_first), overflow
+        if strategy != "only_second":
+            ids, overflow = self._cut_with_overflow(ids, excess, stride)
+        elif pair_ids is not None:
+            pair_ids, overflow = self._cut_with_overflow(pair_ids, excess, stride)
+        return ids, pair_ids, overflow
+
+    def _shortened(self, ids: list[int], count: int) -> list[int]:
+        return ids[count:] if self.truncation_side == "left" else ids[: max(len(ids) - count, 0)]
+
+    def _cut_with_overflow(self, ids: list[int], count: int, stride: int) -> tuple[list[int], list[int]]:
+        if count >= len(ids) and KEPT_WRITTEN_FOR != "5":  # transformers 4 leaves a text whole rather than empty.
+            return ids, []
+        overflow = ids[: count + stride] if self.truncation_side == "left" else ids[-count - stride :]
+        return self._shortened(ids, count), overflow
+
+    def prepare_for_model(self, ids: list[int], pair_ids: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
+        options = self._with_strategies(_all_options(_SHAPING_OPTIONS, args, kwargs))
+        return self._shape_one(ids, pair_ids, options, options.get("prepend_batch_axis", False))
+
+    def _with_strategies(self, options: dict[str, Any]) -> dict[str, Any]:
+        """The options, with `padding_strategy` and `truncation_strategy` in place of `padding` and `truncation`."""
+        padding, truncation = options.pop("padding"), options.pop("truncation")
+        if options.pop("pad_to_max_length", False) and not padding:
+            padding = "longest" if options["max_length"] is None else "max_length"
+        options["padding_strategy"], options["truncation_strategy"], options["max_length"], _ = (
+            self._get_padding_truncation_strategies(
+                padding=padding,
+                truncation=truncation,
+                max_length=options["max_length"],
+                pad_to_multiple_of=options["pad_to_multiple_of"],
+                verbose=options["verbose"],
+            )
+        )
+        return options
+
+    def _shape_one(self, ids: list[int], pair_ids: Any, options: dict[str, Any], adds_axis: bool) -> BatchEncoding:
+        fields = self._unpadded_fields(ids, pair_ids, options)
+        is_padded = options["padding_strategy"] != "do_not_pad"
+        if is_padded or (self._wants("attention_mask", options) and self._is_overridden("pad", "_pad")):
+            fields = self._padded(fields, options)
+        elif self._wants("attention_mask", options):
+            fields["attention_mask"] = [1] * len(fields["input_ids"])
+        if options["return_length"]:
+            fields["length"] = len(fields["input_ids"])
+        return BatchEncoding(fields, tensor_type=options["return_tensors"], prepend_batch_axis=adds_axis)
+
+    def _shape_batch(self, rows: list[tuple[list[int], Any]], options: dict[str, Any]) -> BatchEncoding:
+        fields: dict[str, list[Any]] = {"input_ids": []}
+        has_own_shaping = self._is_overridden("prepare_for_model")
+        unpadded = {"padding": False, "pad_to_multiple_of": None, "return_attention_mask": False}
+        for ids, pair_ids in rows:
+            if has_own_shaping:
+                row = self._own_shaping(ids, pair_ids, options, **unpadded, return_tensors=None)
+            else:
+                row = self._unpadded_fields(ids, pair_ids, options)
+            if options["return_length"]:
+                row["length"] = len(row["input_ids"])
+            for name, value in row.items():
+                fields.setdefault(name, []).append(value)
+        if options["padding_strategy"] != "do_not_pad" or self._is_overridden("pad", "_pad"):
+            fields = self._padded(fields, options)
+        elif self._wants("attention_mask", options):
+            fields["attention_mask"] = [[1] * len(ids) for ids in fields["input_ids"]]
+        return BatchEncoding(fields, tensor_type=options["return_tensors"])
+
+    def _own_shaping(self, ids: list[int], pair_ids: Any, options: dict[str, Any], **changes: Any) -> Any:
+        given = {name: options[name] for name in _SHAPING_OPTIONS if name in options}
+        strategies = {"padding": options["padding_strategy"].value, "truncation": options["truncation_strategy"].value}
+        return self.prepare_for_model(ids, pair_ids, **{**given, **strategies, **changes})
+
+    def _unpadded_fields(self, ids: list[int], pair_ids: Any, options: dict[str, Any]) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        max_length, strategy = options["max_length"], options["truncation_strategy"]
+        adds_tokens = options["add_special_tokens"]
+        if options["return_overflowing_tokens"] and strategy == "longest_first" and pair_ids is not None:
+            raise ValueError('The overflowing tokens of a pair need truncation="only_first" or "only_second".')
+        if max_length:
+            added = self.num_special_tokens_to_add(pair=pair_ids is not None) if adds_tokens else 0
+            excess = len(ids) + len(pair_ids or []) + added - max_length
+            overflow: list[int] = []
+            if excess > 0 and strategy != "do_not_truncate":
+                ids, pair_ids, overflow = self.truncate_sequences(
+                    ids, pair_ids, num_tokens_to_remove=excess, truncation_strategy=strategy, stride=options["stride"]
+                )
+            if options["return_overflowing_tokens"]:
+                fields = {"overflowing_tokens": overflow, "num_truncated_tokens": excess}
+
+        if adds_tokens:
+            sequence = self.build_inputs_with_special_tokens(ids, pair_ids)
+        else:
+            sequence = [*ids, *(pair_ids or [])]
+        fields["input_ids"] = sequence
+        if self._wants("token_type_ids", options):
+            types = self.create_token_type_ids_from_sequences(ids, pair_ids) if adds_tokens else [0] * len(sequence)
+            fields["token_type_ids"] = types
+        if options["return_special_tokens_mask"]:
+            mask = self.get_special_tokens_mask(ids, pair_ids) if adds_tokens else [0] * len(sequence)
+            fields["special_tokens_mask"] = mask
+        self._eventual_warn_about_too_long_sequence(sequence, max_length, options["verbose"])
+        return fields
+
+    def _wants(self, field: str, options: dict[str, Any]) -> bool:
+        asked = options[f"return_{field}"]
+        return field in self.model_input_names if asked is None else asked
+
+    def _padded(self, fields: dict[str, Any], options: dict[str, Any]) -> Any:
+        given = {name: options[name] for name in _PADDING_OPTIONS if options.get(name) is not None}
+        if options["padding_strategy"] == "longest":
+            given.pop("max_length", None)  # It has no effect, and transformers would warn of that.
+        return self.pad(fields, padding=options["padding_strategy"].value, **given)
+
+
+class _IdOfText(int):
+    pass
