@@ -70,7 +70,9 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
                 self._special_tokens_are_due = True
 
     def _add_special_tokens_that_are_new(self) -> None:
-        new_tokens = [each for each in self.all_special_tokens_extended if str(each) not in self._added_tokens_encoder]
+        # transformers 5 adds them by their text, and so without their options.
+        tokens = self.all_special_tokens if KEPT_WRITTEN_FOR == "5" else self.all_special_tokens_extended
+        new_tokens = [token for token in tokens if str(token) not in self._added_tokens_encoder]
         if new_tokens:
             self._add_tokens(new_tokens, special_tokens=True)
 

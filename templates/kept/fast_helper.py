@@ -6,7 +6,7 @@ from typing import Any
 
 from templates.kept.arguments import _argument_value
 from templates.kept.forwarding import _KeptNames
-from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_FILES, _kept_class
+from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_FILES, KEPT_PARAMETERS, _kept_class
 
 
 class _KeptFastHelper(_KeptNames):
@@ -21,6 +21,7 @@ class _KeptFastHelper(_KeptNames):
             object.__setattr__(kept, "__dict__", vars(self))
             files = {argument: str(self._copied_files[name]) for argument, name in KEPT_FILES.items()}
             arguments = _argument_value(KEPT_ARGUMENTS, folder=self.name_or_path)
-            kept.__init__(**{**arguments, **files, **self._kept_arguments})
+            edits = {name: self.init_kwargs[name] for name in KEPT_PARAMETERS if name in self.init_kwargs}
+            kept.__init__(**{**arguments, **files, **edits})
             self.cache["kept"] = kept
         return self.cache["kept"]

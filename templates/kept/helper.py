@@ -7,7 +7,7 @@ from typing import Any
 from templates.kept.base import _KEPT_SETTINGS
 from templates.kept.building import _CONFIG_KEYS, _changed_arguments, _KeptBuilding, _KeptFiles
 from templates.kept.forwarding import _KeptNames
-from templates.kept.stand_ins import KEPT_FILES, KEPT_NAMES, KEPT_TOKENS, _kept_class
+from templates.kept.stand_ins import KEPT_FILES, KEPT_NAMES, KEPT_PARAMETERS, KEPT_TOKENS, _kept_class
 from templates.kept.tokens import _KEPT_ROLES
 
 _PLAIN_TYPES = (str, bytes, int, float, bool, type(None), list, tuple, set, dict)
@@ -65,4 +65,6 @@ class _KeptHelper(_KeptNames):
             if is_state and value is not before.get(name) and value != before.get(name):
                 self._kept_state = {**self._kept_state, name: value}
                 self._kept_answers_all = True
+                if name in KEPT_PARAMETERS:
+                    self.init_kwargs[name] = value  # So a saved copy has it.
         before.update(now)

@@ -40,7 +40,9 @@ def answers(tok):
                 dict(tok("a", long * 2, max_length=length + 1, truncation="only_second")),
             ]
     found["multiple"] = dict(tok([long, "a"], padding=True, pad_to_multiple_of=8))
-    found["arrays"] = {name: rows.tolist() for name, rows in tok([long, "a"], padding=True, return_tensors="np").items()}
+    found["arrays"] = {
+        name: rows.tolist() for name, rows in tok([long, "a"], padding=True, return_tensors="np").items()
+    }
     found["words"] = [dict(tok(words, is_split_into_words=True)) for words in (["abc", "a"], [["abc", "a"], ["b"]])]
     found["labels"] = dict(tok([long], text_target=[short]))
     found["batch_decode"] = tok.batch_decode([[5, 6], [0, 7]], skip_special_tokens=True)

@@ -19,7 +19,9 @@ CASES = [("pairs", {}), ("pairs", {"do_lower_case": True, "width": 1}), ("wrappe
 def both(folder, name, arguments, written_for):
     written = ", ".join(f"{key} = {json.dumps(value)}" for key, value in arguments.items())
     keys = f'written_for = "{written_for}"\narguments = {{ {written} }}'
-    kept = kit.bundle(folder / f"kept_{name}_{len(arguments)}", kit.rule(name), keys, class_name=f"{name.title()}Tokenizer")
+    kept = kit.bundle(
+        folder / f"kept_{name}_{len(arguments)}", kit.rule(name), keys, class_name=f"{name.title()}Tokenizer"
+    )
     return kit.original(folder / f"original_{name}_{len(arguments)}", name, **arguments), kept
 
 

@@ -83,7 +83,7 @@ def test_a_saved_copy_has_every_change(pairs, tmp_path):
     tok = load(pairs, padding_side="left")
     tok.width = 1
     tok.add_tokens(["<new>"])
-    tok.add_special_tokens({"pad_token": "<p>", "additional_special_tokens": ["<x>"]})
+    tok.add_special_tokens({"pad_token": "<p>", "additional_special_tokens": ["<s>", "<x>"]})
     wanted = tok(["ab<new><x>", "a"], padding=True)
     assert wanted["input_ids"][1] == [tok.pad_token_id] * 3 + [2, A]
     for folder in (tmp_path / "first", tmp_path / "second"):
@@ -122,10 +122,10 @@ def test_a_copy_needs_neither_the_folder_nor_members_that_can_be_pickled(old, tm
     tok.add_tokens(["<new>"])
     (folder / "vocab.json").unlink()
     twin = twin_of(tok)
-    twin.add_tokens(["bc"])
-    assert (twin.encode("a<new>bc"), tok.encode("a<new>bc")) == ([A, NEW + 1, NEW + 2], [A, NEW + 1, B, C])
+    twin.add_tokens(["bcb"])
+    assert (twin.encode("a<new>bcb"), tok.encode("a<new>bc")) == ([A, NEW + 1, NEW + 2], [A, NEW + 1, B, C])
     twin.save_pretrained(tmp_path / "saved")
-    assert load(tmp_path / "saved").encode("a<new>bc") == [A, NEW + 1, NEW + 2]
+    assert load(tmp_path / "saved").encode("a<new>bcb") == [A, NEW + 1, NEW + 2]
 
 
 @pytest.mark.slow
@@ -147,7 +147,9 @@ def test_can_be_sent_by_value(old):
 def test_an_import_inside_a_method_is_not_needed_at_loading(tmp_path):
     from transformers.dynamic_module_utils import check_imports
 
-    method = '\n    def draw(self):\n        """Use:\n\n        import canvas\n        """\n        import no_such_package\n'
+    method = (
+        '\n    def draw(self):\n        """Use:\n\n        import canvas\n        """\n        import no_such_package\n'
+    )
     folder = kit.bundle(tmp_path, kit.rule("pairs") + method)
     assert check_imports(folder / "tokenization_kept.py") == []
     with pytest.raises(ImportError, match="no_such_package"):

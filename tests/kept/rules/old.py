@@ -42,10 +42,19 @@ class OldTokenizer(PreTrainedTokenizer):
         return list(self.vocab)[index]
 
     def _pad(
-        self, encoded_inputs, max_length=None, padding_strategy=None, pad_to_multiple_of=None, return_attention_mask=None
+        self,
+        encoded_inputs,
+        max_length=None,
+        padding_strategy=None,
+        pad_to_multiple_of=None,
+        return_attention_mask=None,
     ):
         return super()._pad(
-            encoded_inputs, max_length, padding_strategy, pad_to_multiple_of, return_attention_mask=return_attention_mask
+            encoded_inputs,
+            max_length,
+            padding_strategy,
+            pad_to_multiple_of,
+            return_attention_mask=return_attention_mask,
         )
 
     def build_turns(self, *turns):
