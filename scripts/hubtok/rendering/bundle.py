@@ -14,7 +14,7 @@ from hubtok.rendering.card import card
 from hubtok.rendering.chat_templates import read_chat_templates
 from hubtok.rendering.examples import Worked, worked_examples
 from hubtok.rendering.extras import read_extras
-from hubtok.rendering.kept import python_config, python_module, read_code
+from hubtok.rendering.kept import kept_part, python_config, python_module, read_code
 from hubtok.rendering.module import module_source
 from hubtok.rendering.tokenizer_json import tokenizer_config, tokenizer_json
 from hubtok.spec.model import Spec
@@ -63,7 +63,8 @@ def build(folder: str | PathLike[str]) -> Build:
         outputs = {"tokenizer.json": _json(content)}
         examples = worked_examples(family, outputs["tokenizer.json"])
         if spec.has_module:
-            outputs[f"{spec.module_name}.py"] = module_source(family, content, examples, extras)
+            own_code = kept_part(spec, kept, chat_templates)
+            outputs[f"{spec.module_name}.py"] = module_source(family, content, examples, extras, own_code)
     sources.problems.raise_any()
     if spec.code is not None and spec.code.packages:
         config["requirements"] = spec.code.packages

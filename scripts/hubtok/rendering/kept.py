@@ -15,8 +15,7 @@ from hubtok.rendering import literals
 from hubtok.rendering.imports import Import, import_block
 from hubtok.rendering.jinja import fill
 from hubtok.rendering.kept_file import BASE, KeptFile, read_kept_file
-from hubtok.rendering.parts import Part, _read
-from hubtok.rendering.parts import _joined as _joined_files
+from hubtok.rendering.parts import Section, sections
 from hubtok.rendering.tokenizer_json import tokenizer_config
 from hubtok.spec.code import Code, as_python
 from hubtok.spec.limits import MAX_VOCAB_BYTES
@@ -45,23 +44,6 @@ class _Setting(NamedTuple):
     target: str
     value: Any
     comment: str
-
-
-def sections(names: list[str]) -> list[Part]:
-    """The files of templates/kept, after those that they import."""
-    found: dict[str, Part] = {}
-
-    def visit(name: str) -> None:
-        file = _read("kept", name)
-        for imported in file.imports:
-            other = imported.module.removeprefix("templates.kept.")
-            if other != imported.module and other != "stand_ins" and other not in found:
-                visit(other)
-        found[name] = _joined_files([file])
-
-    for name in names:
-        visit(name.removeprefix("kept/"))
-    return list(found.values())
 
 
 def read_code(spec: Spec, sources: Sources) -> KeptFile | None:
@@ -120,8 +102,7 @@ def python_module(spec: Spec, kept: KeptFile, chat_templates: dict[str, str], so
     """The whole module of the python family."""
     runtime = sections(["kept/loading"])
     imports = frozenset().union(*(section.imports for section in runtime))
-    runtime_source = _joined([section.source for section in runtime])
-    head = _joined([_settings_source(spec, kept, chat_templates, runtime_source), runtime_source])
+    head = _joined([_settings_source(spec, kept, chat_templates, runtime), *(each.source for each in runtime)])
     _check_names(kept, head, imports, sources)
     return fill(
         "kept/module.py.jinja",
@@ -147,10 +128,10 @@ def kept_part(spec: Spec, kept: KeptFile | None, chat_templates: dict[str, str])
         docstring = '    """Runs on first use, so a plain call needs neither its time nor its packages."""'
         own_code = [_under_marker(f"def _kept_class({parameter}) -> Any:\n{docstring}\n{kept.in_function()}")]
     runtime = sections([f"kept/{file}"])
-    runtime_source = _joined([section.source for section in runtime])
-    settings = _settings_source(spec, kept, chat_templates, runtime_source)
+    settings = _settings_source(spec, kept, chat_templates, runtime)
+    source = _joined([settings, *own_code, *(section.source for section in runtime)])
     imports = frozenset().union(*(section.imports for section in runtime))
-    return KeptPart(_joined([settings, *own_code, runtime_source]), imports, mixin, tuple(code.files.values()))
+    return KeptPart(source, imports, mixin, tuple(code.files.values()))
 
 
 def python_config(spec: Spec, chat_templates: dict[str, str]) -> dict[str, Any]:
@@ -215,11 +196,11 @@ def _settings(spec: Spec, kept: KeptFile | None, chat_templates: dict[str, str])
     ]
 
 
-def _settings_source(spec: Spec, kept: KeptFile | None, chat_templates: dict[str, str], runtime: str) -> str:
+def _settings_source(spec: Spec, kept: KeptFile | None, chat_templates: dict[str, str], runtime: list[Section]) -> str:
     """Only the settings that the runtime reads."""
     lines = ["# --- settings of the kept code ---", "# fmt: off"]
     for target, value, comment in _settings(spec, kept, chat_templates):
-        if target.partition(":")[0] in runtime:
+        if any(target.partition(":")[0] in section.settings for section in runtime):
             comment_lines = textwrap.wrap(comment, literals.WIDTH, initial_indent="# ", subsequent_indent="# ")
             lines += ["", *comment_lines, literals.assign(target, value)]
     return "\n".join([*lines, "", "# fmt: on"])
