@@ -2,13 +2,15 @@
 
 import copy
 import pickle
+import re
 
 import pytest
-from kept import kit
-from reference.loading import load
 
 from hubtok.errors import SpecError
 from hubtok.rendering.bundle import build
+from hubtok.rendering.parts import all_sections
+from kept import kit
+from reference.loading import load
 
 A, B, C, AB = (kit.VOCAB[token] for token in ("a", "b", "c", "ab"))
 LETTERS = 'family = "alphabet"\nsymbols = " abc"\nfirst_id = 4'
@@ -195,3 +197,13 @@ def test_a_fast_class_is_kept_on_the_generated_one(tmp_path):
 def test_a_fault_is_named(tmp_path, code, keys, message):
     with pytest.raises(SpecError, match=message):
         build(kit.sources(tmp_path, code, keys, TOKENS, vocab=LETTERS))
+
+
+def test_the_runtime_for_kept_code_shares_no_name_with_the_rest_of_a_module():
+    def names_in(chosen):
+        return {name for each in chosen for name in re.findall(r"(?m)^(?:def |class )?(_\w+)[(: ]", each.source)}
+
+    kept = [each for each in all_sections() if each.path.startswith("kept/")]
+    others = [each for each in all_sections() if each not in kept]
+    assert "_KeptBase" in names_in(kept)
+    assert names_in(kept) & names_in(others) == set()

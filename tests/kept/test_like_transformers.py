@@ -7,10 +7,10 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kept import answers, kit
-from reference.loading import load
 
 from hubtok.observing.running.environments import python_for
+from kept import answers, kit
+from reference.loading import load
 from templates.kept.splitting import _AddedTokenTrie, _StockTrie
 
 CASES = [("pairs", {}), ("pairs", {"do_lower_case": True, "width": 1}), ("wrapped", {})]

@@ -7,12 +7,12 @@ import subprocess
 import sys
 
 import pytest
-from kept import kit
-from reference.loading import class_in, load
 
 import hubtok
 from hubtok.errors import SpecError
 from hubtok.rendering.bundle import build
+from kept import kit
+from reference.loading import class_in, load
 
 A, B, C, AB = (kit.VOCAB[token] for token in ("a", "b", "c", "ab"))
 NEW = len(kit.VOCAB)
