@@ -13,6 +13,8 @@ from hubtok.commands.options import (
     JsonFlag,
     Options,
     PackagesOption,
+    ScriptOption,
+    SubfolderOption,
     TimeoutOption,
     TrustFlag,
     VersionOption,
@@ -37,6 +39,8 @@ def diff(
     allow: AllowOption = (),
     transformers: VersionOption = None,
     packages: PackagesOption = (),
+    script: ScriptOption = None,
+    subfolder: SubfolderOption = None,
     trust_remote_code: TrustFlag = False,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     progress: Callable[[str], None] | None = None,
@@ -52,6 +56,8 @@ def diff(
         corpus=Corpus.of(corpus, field),
         allowances=parse_allowances(allow),
         trust_remote_code=trust_remote_code,
+        script=script,
+        subfolder=subfolder,
         say=progress or silent,
     )
 
@@ -67,8 +73,22 @@ def main(options: Options, as_json: JsonFlag = False) -> None:
     raise typer.Exit(0 if result.ok else 1)
 
 
+def _print_unreached(result: Diff) -> None:
+    harmless = [branch for branch in result.unreached if not branch.changes_ids]
+    doubts = result.doubts()
+    if not doubts and not harmless:
+        return
+    say("What no probe reached in the old tokenizer:")
+    for doubt in doubts:
+        say(f"  {doubt}", "yellow")
+    for branch in harmless:
+        say(f"  {branch}", "dim")
+    say()
+
+
 def _print(result: Diff) -> None:
     print_differences(result.differences)
+    _print_unreached(result)
     for note in result.notes:
         say(note, "yellow")
     count = len(result.differences)
@@ -81,6 +101,9 @@ def _print(result: Diff) -> None:
         versions = (
             f"The old one ran on transformers {result.transformers}, and the new one on {result.new_transformers}."
         )
+    for version in result.versions:
+        if version not in (result.transformers, result.new_transformers):
+            versions += f" The new one was tried on {version} too."
     say(f"{verdict}, on {texts}. {versions}", "bold")
     if not result.ok:
         say(f"To accept them, add {flags_for(each for each in result.differences if not each.allowed)}")

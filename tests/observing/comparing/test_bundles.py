@@ -17,9 +17,11 @@ BUNDLES = Path(__file__).parents[3] / "bundles"
 def test_a_bundle_does_not_differ_from_itself():
     code, out, _ = cli("diff", BUNDLES / "rinalmo", BUNDLES / "rinalmo")
     assert code == 0
-    assert out.startswith("No difference")
+    assert "HUBTOK_PROBES=few is set" in out
+    assert out.splitlines()[-1].startswith("No difference")
 
 
+@pytest.mark.exhaustive
 def test_two_swapped_ids_among_rwkvs_65536_are_found(tmp_path):
     files = {path.name: path.read_bytes() for path in (BUNDLES / "rwkv7").glob("tokeniz*")}
     backend = json.loads(files["tokenizer.json"])

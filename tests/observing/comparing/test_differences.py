@@ -17,12 +17,11 @@ def with_pair_reversed():
     return files
 
 
-def test_a_python_class_and_its_fast_twin_differ_only_on_an_empty_second_text(differ):
+def test_a_python_class_and_its_fast_twin_differ_only_as_transformers_own_classes_do(differ):
     found = differ(tiny_files(), stock_files())
-    assert {kind for kind, difference in found.items() if difference.effect == "ids"} == {"ids.pair"}
-    assert found["ids.pair"].example == "tok(*['a', ''])"  # transformers' fast classes drop an empty second text
-    assert (found["ids.pair"].old, found["ids.pair"].new) == ("[1, 100, 2, 2]", "[1, 100, 2]")
-    assert found["stock.convention"].example.endswith("truncation=True, max_length=its special tokens + 5)")
+    assert [each.id for each in found.values() if each.changes_input] == []
+    assert found["stock.convention"].id == "stock.convention"
+    assert found["new-raises.api.encode-list"].effect == "other"
 
 
 def test_a_tokenizer_does_not_differ_from_itself(differ):

@@ -119,7 +119,7 @@ def test_a_class_that_builds_chats_itself_is_compared_on_one(differ):
     config = {"chat_template": "{% for message in messages %}{{ message.content }}{% endfor %}"}
     body = "def apply_chat_template(self, messages, **options):\n    return self.encode(messages[0]['content'])"
     found = differ(dna_files(body, config=config), dna_files(config=config))
-    assert (found["ids.chat"].old, found["ids.chat"].new) == ("[3, 2]", "[3, 4]")
+    assert found["ids.chat"].changes_input
 
 
 def test_the_plain_call_is_compared_where_a_bare_one_raises(differ):

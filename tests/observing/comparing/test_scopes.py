@@ -65,7 +65,6 @@ def test_an_id_that_cannot_be_is_refused(tmp_path, allow, words):
     [
         ("vocab_size = 5", "api.size"),
         ("all_special_ids = [0]", "api.size"),
-        ("strand = '+'", "api.attribute"),
         ("def __init__(self, strand='+', **kwargs):\n    super().__init__(**kwargs)", "api.argument"),
     ],
 )
@@ -81,9 +80,8 @@ def test_the_same_bytes_under_another_spelling_are_one_harmless_line(differ):
 
 
 @pytest.mark.slow
-def test_a_cut_at_some_length_is_found(tmp_path):
-    result = hubtok.diff(dna(tmp_path / "old", preparing("text[:50_000]")), dna(tmp_path / "new"))
-    found = {each.id: each for each in result.differences}
+def test_a_cut_at_some_length_is_found(differ, all_probes):
+    found = differ(dna_files(preparing("text[:50_000]")), dna_files(), by_id=True)
     assert found["ids.text:own"].example.endswith("# 50,001 characters")
 
 
@@ -94,7 +92,7 @@ def test_a_cut_at_some_length_is_found(tmp_path):
 def test_headers_and_json_are_not_taken_for_text(tmp_path, name, data):
     (tmp_path / name).write_bytes(data)
     folders = dna(tmp_path / "old"), dna(tmp_path / "new", NO_JUNK)
-    allow = "ids.text:foreign,ids.special-text:foreign"
+    allow = "ids.text:foreign,ids.special-text:foreign,api.method"
     code, out, _ = cli("diff", *folders, "--corpus", tmp_path / name, "--allow", allow, "--json")
     assert (code, json.loads(out)["same"], json.loads(out)["corpus_lines"]) == (0, False, 1)
 

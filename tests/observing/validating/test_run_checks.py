@@ -90,7 +90,7 @@ def test_being_lossy_is_no_fault_unless_the_spec_says_lossless(run):
         (tiny_files(config={"pad_token": None}), "pad.sides", "no pad token"),
         (tiny_files(), "use.chat", "no chat template"),
         (tiny_files(), "agree.json", "no tokenizer.json"),
-        (on_call("text.encode()"), "agree.batch", "a batch raises"),
+        (on_call("text.encode()"), "agree.batch", "tok(['Th', 'The quic']) raises"),
         (on_call("raise ValueError"), "truncate.sides", "no text could be encoded"),
     ],
 )

@@ -91,12 +91,24 @@ def expect(got: Any, wanted: Any, message: str, **details: Any) -> None:
 class Watched:
     """A tokenizer whose calls go through `attempt`, so that a fault can show the call that caused it."""
 
+    raw: Any
+    _name: str
+    _changed: dict[str, Any]
+
     def __init__(self, target: Any, name: str = "tok") -> None:
-        self.raw, self._name = target, name
+        vars(self).update(raw=target, _name=name, _changed={})
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         words = [*(brief(value, 120) for value in arguments), *(f"{key}={options[key]!r}" for key in options)]
-        return attempt(f"{self._name}({', '.join(words)})", lambda: self.raw(*arguments, **options))
+        changes = [f"{self._name}.{name} = {getattr(self.raw, name)!r}; " for name in self._changed]
+        call = f"{''.join(changes)}{self._name}({', '.join(words)})"
+        return attempt(call, lambda: self.raw(*arguments, **options))
+
+    def __setattr__(self, attribute: str, value: Any) -> None:
+        """Until it has its first value again, an attribute is shown before each call."""
+        if self._changed.setdefault(attribute, getattr(self.raw, attribute)) == value:
+            del self._changed[attribute]
+        setattr(self.raw, attribute, value)
 
     def __getattr__(self, attribute: str) -> Any:
         name = f"{self._name}.{attribute}"

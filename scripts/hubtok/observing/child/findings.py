@@ -22,7 +22,7 @@ def findings(tok: Any, texts: list[str]) -> dict[str, Any]:
     """`texts` are encoded, to see which patterns that uses."""
     patterns = []
     files: list[dict[str, Any]] = []
-    for thing in [*_patterns_used(tok, texts), *_things_held(tok)]:
+    for thing in [*_patterns_used(tok, texts), *things_held(tok)]:
         with suppress(Exception):
             if type(thing).__name__ == "Pattern" and isinstance(thing.pattern, str):
                 patterns.append(_with_flags(thing))
@@ -37,12 +37,12 @@ def findings(tok: Any, texts: list[str]) -> dict[str, Any]:
 
 
 def sentencepiece_models(tok: Any) -> list[Any]:
-    return [thing for thing in _things_held(tok) if hasattr(type(thing), "id_to_piece")]
+    return [thing for thing in things_held(tok) if hasattr(type(thing), "id_to_piece")]
 
 
 def byte_tables(tok: Any) -> list[dict[bytes, int]]:
     """The dicts from bytes to ids that it holds."""
-    tables = [thing for thing in _things_held(tok) if isinstance(thing, dict) and thing]
+    tables = [thing for thing in things_held(tok) if isinstance(thing, dict) and thing]
     return [table for table in tables if all(type(key) is bytes and type(table[key]) is int for key in table)]
 
 
@@ -84,7 +84,7 @@ def _patterns_used(tok: Any, texts: list[str]) -> list[Any]:
     return [thing for thing in used if type(thing).__name__ == "Pattern"]
 
 
-def _things_held(tok: Any) -> Iterator[Any]:
+def things_held(tok: Any) -> Iterator[Any]:
     """Everything within a few steps of the tokenizer, its classes and its modules."""
     modules = [module for name, module in list(sys.modules.items()) if name.startswith("transformers_modules.")]
     level = [tok, *type(tok).__mro__, *modules]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -11,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from .behaviour import ids_of
+from .calls import AT_ONCE, CALLS
 from .checks import CHECKS
 from .checks.copies import expect_like_original, start_worker
 from .description import describe
 from .faults import Fault, Raised, Skip, attempt, guarded
 from .findings import findings
-from .routes import AT_ONCE, ROUTES
+from .network import Gate
 from .subject import Facts, Subject, fields_of
 
 
@@ -29,6 +31,9 @@ def _outcome(action: Callable[[], Any]) -> dict[str, Any]:
 
 class Operations:
     subject: Subject
+
+    def __init__(self) -> None:
+        self._gate = Gate()
 
     def start(self) -> dict[str, Any]:
         """Import transformers, before any of the folder's code runs, and name the versions."""
@@ -43,7 +48,8 @@ class Operations:
 
     def open(self, folder: str, facts: dict[str, Any]) -> None:
         """Make a folder the subject. The check load.auto then loads it."""
-        self.subject = Subject(folder, Facts(**facts))
+        self._gate.is_closed = False
+        self.subject = Subject(folder, Facts(**facts), self._gate)
 
     def set_lossless(self, lossless: bool | None) -> None:
         self.subject.facts.lossless = lossless
@@ -103,17 +109,29 @@ class Operations:
     def findings(self, texts: list[str]) -> dict[str, Any]:
         return _outcome(partial(findings, self.subject.tok.raw, texts))
 
-    def observe_at_once(self, route: str, inputs: list[Any]) -> list[Any] | None:
-        """The route's values for many inputs, from as few calls as it takes. None if anything raises."""
-        call = ROUTES[route].call.format("...")
-        values = attempt(call, lambda: _outcome(partial(AT_ONCE[route], self.subject.tok.raw, inputs))).get("value")
+    def observe_at_once(self, name: str, inputs: list[Any]) -> list[Any] | None:
+        """A call's values for many inputs, from as few calls as it takes. None if anything raises."""
+        action = partial(AT_ONCE[name], self.subject.tok.raw, inputs)
+        values = attempt(CALLS[name].spelling.format("..."), lambda: _outcome(action)).get("value")
         return values if isinstance(values, list) and len(values) == len(inputs) else None
 
-    def observe(self, route: str, inputs: list[Any]) -> list[dict[str, Any]]:
-        """For each input, what the route gives or raises."""
-        run, tok = ROUTES[route].run, self.subject.tok.raw
-        call = ROUTES[route].call.format("...")
-        return attempt(call, lambda: [_outcome(partial(run, tok, each)) for each in inputs])
+    def observe(self, name: str, inputs: list[Any], seconds: float) -> list[dict[str, Any]]:
+        """What a call gives or raises, for as many of the inputs as it gets to in that time, and for one at least."""
+        call, tok = CALLS[name], self.subject.tok.raw
+        deadline = time.monotonic() + seconds
+
+        def outcomes() -> list[dict[str, Any]]:
+            found = []
+            for given in inputs:
+                found.append(_outcome(partial(call.run, tok, given)))
+                if time.monotonic() > deadline:
+                    break
+            return found
+
+        return attempt(call.spelling.format("..."), outcomes)
+
+    def close_network(self) -> None:
+        self._gate.is_closed = True
 
     def show(self, text: str) -> dict[str, Any]:
         """A text's ids, with their tokens and spans, and the decoded text."""

@@ -10,7 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from .calls import CALLS
 from .faults import Fault, Skip, Watched, attempt, brief, guarded
+from .network import Gate
 from .texts import SENTENCE, SEQUENCES, TEXTS, shrink
 from .worker import Worker
 
@@ -50,12 +52,23 @@ def fields_of(output: Any) -> dict[str, list[Any]]:
     return dict(output)
 
 
+class _Strict(Watched):
+    """Takes it for a fault if the output for one text or one pair is malformed."""
+
+    def __call__(self, *texts: Any, **options: Any) -> Any:
+        output = super().__call__(*texts, **options)
+        if texts and isinstance(texts[0], str) and "return_tensors" not in options:
+            fields_of(output)
+        return output
+
+
 class Subject:
     """A folder's tokenizer. `tok` is shared by all checks, so one that changes a tokenizer uses `take_spare()`."""
 
     tok: Watched
 
-    def __init__(self, folder: str, facts: Facts) -> None:
+    def __init__(self, folder: str, facts: Facts, gate: Gate | None = None) -> None:
+        self._gate = gate or Gate()
         self.folder, self.facts = Path(folder), facts
         self.faults: list[Fault] = []
         self.saved: Path | None = None
@@ -70,7 +83,8 @@ class Subject:
         options = {key: value for key, value in options.items() if value is not None}
         arguments = [name, *(f"{key}={value!r}" for key, value in options.items())]
         call = f"AutoTokenizer.from_pretrained({', '.join(arguments)})"
-        return Watched(attempt(call, lambda: AutoTokenizer.from_pretrained(str(folder or self.folder), **options)))
+        with self._gate.opened():
+            return Watched(attempt(call, lambda: AutoTokenizer.from_pretrained(str(folder or self.folder), **options)))
 
     def take_spare(self) -> Watched:
         """A tokenizer that may be changed: a reloaded copy that proved faithful, or else a new one."""
@@ -163,30 +177,30 @@ class Subject:
         starts = (self.sample[:length] for length in range(len(self.short) + 1, len(self.sample)))
         return next((text for text in starts if self.encodes(text) and len(self.bare(text)) >= 8), self.sample)
 
-    def need(self, what: str, action: Callable[[], Any]) -> None:
+    def need_to_work(self, what: str, action: Callable[[], Any]) -> None:
         """Skip the check if `action`, whose failure another check reports, raises."""
         try:
             guarded(action)
         except Fault:
             raise Skip(f"{what} raises") from None
 
-    def need_batches(self) -> None:
-        self.need("a batch", lambda: self.tok([self.short, self.long]))
+    def ask(self, name: str, given: Any) -> Any:
+        """The answer to a call of the table. Skips if a call that it depends on raises: another check reports that."""
+        call = CALLS[name]
+        for simpler in call.after:
+            for part in call.inputs_of(CALLS[simpler], given):
+                self.need(simpler, part)
+        return guarded(lambda: call.run(_Strict(self.tok.raw), given))
+
+    def need(self, name: str, given: Any) -> None:
+        """Skip the check if that call of the table raises."""
+        call = CALLS[name]
+        self.need_to_work(call.spelling.format(brief(given, 60)), lambda: call.run(self.tok, given))
 
     def need_padding(self) -> None:
         if self.tok.pad_token is None:
             raise Skip("there is no pad token")
-        self.need("padding a batch", lambda: self.tok([self.short, self.long], padding=True))
-
-    @contextmanager
-    def setting(self, name: str, value: str) -> Iterator[Watched]:
-        """The tokenizer with an attribute changed for a while."""
-        before = getattr(self.tok, name)
-        setattr(self.tok.raw, name, value)
-        try:
-            yield Watched(self.tok.raw, "tok" if before == value else f"tok.{name} = {value!r}; tok")
-        finally:
-            setattr(self.tok.raw, name, before)
+        self.need_to_work("padding a batch", lambda: self.tok([self.short, self.long], padding=True))
 
     @contextmanager
     def case(self, topic: str, *, warning: bool = False) -> Iterator[None]:
@@ -209,6 +223,8 @@ class Subject:
             except Fault as fault:
                 fault.message = fault.message or f"{topic} raises"
                 return fault
+            except Skip:
+                pass
             return None
 
         def smallest(text: str, first: Fault) -> Fault:

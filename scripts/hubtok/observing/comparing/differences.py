@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from hubtok.observing.comparing.interface.changes import Change
+
 Effect = Literal["ids", "appended", "defaults", "chat", "decoding", "old-raises", "other"]
 Scope = Literal["corpus", "own", "foreign"]
 
@@ -34,6 +36,8 @@ class Difference:
     ids: tuple[int, ...] = ()
     scope: Scope | None = None
     allowed: bool = False
+    typical: tuple[str, str, str] | None = None
+    """A second `example`, `old` and `new`, on a text that looks like the model's input."""
 
     @property
     def id(self) -> str:
@@ -55,7 +59,7 @@ class Difference:
         return [head, *(f"  {name + ':':9}" + text.replace("\n", "\n" + " " * 11) for name, text in details.items())]
 
     def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "ids": list(self.ids), "id": self.id}
+        return {**asdict(self), "ids": list(self.ids), "typical": self.typical and list(self.typical), "id": self.id}
 
 
 def flags_for(differences: Iterable[Difference]) -> str:
@@ -94,6 +98,8 @@ class Diff:
     unreached: tuple[Unreached, ...] = ()
     unproduced: tuple[str, ...] = ()
     """The old tokenizer's ordinary tokens that no text was encoded to."""
+    interface: tuple[Change, ...] = ()
+    """Each method, attribute and argument that is gone or has changed."""
     versions: tuple[str, ...] = ()
     """Every version of transformers that one of the two ran on."""
 

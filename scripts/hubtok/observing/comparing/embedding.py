@@ -1,6 +1,6 @@
 """Whether a new tokenizer has ids that the model beside the old one has no embedding for."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from hubtok.hub.repo.model_config import vocab_size
 from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG
@@ -8,10 +8,11 @@ from hubtok.hub.repo.tree import Tree
 from hubtok.observing.comparing.differences import Difference
 
 
-def overflow(old: Tree, new: Tree, differences: Iterable[Difference]) -> str | None:
+def overflow(old: Tree, new: Tree, differences: Sequence[Difference]) -> str | None:
     """What is wrong, if anything. Ids that the old tokenizer had too are not the new one's fault."""
     size = vocab_size(old.loose_table(MODEL_CONFIG))
-    count = _id_count(new)
+    new_ids = [token_id for each in differences if each.kind.startswith("vocab.added") for token_id in each.ids]
+    count = max(_id_count(new), max(new_ids, default=-1) + 1)  # A python bundle has no tokenizer.json.
     if size is None or count <= size:
         return None
     appended = [token_id for each in differences if each.kind == "vocab.added-special" for token_id in each.ids]

@@ -12,8 +12,7 @@ from hubtok.observing.comparing.repertoire import Repertoire
 
 T = TypeVar("T")
 
-LONG_TEXTS = (10_000, 140_000, 1_100_000)
-SEQUENCE_LETTERS = 300_000
+_SEQUENCE_LETTERS = 300_000
 
 _FEW = 48
 _ODD_TEXTS = ["", "a\ud800", "1234567890", "a  b\n\n\tc", "Don't , do . n't", "A" * 300, "ACGU acgu-NX*", "\U0010ffff"]
@@ -21,7 +20,7 @@ _ODD_TEXTS += ["".join(map(chr, range(start, start + 32))) for start in range(0,
 _ODD_TEXTS += [">seq1 chr1\nACGT\nAC\n", "@read1\nACGT\n+\nIIII\n", "MKV*", "MKV LAA", "CC(=O)O.[Na+]>>CCO"]
 _CHARACTERS = (range(0x600, 0xD800), range(0xF900, 0x10000), range(0x1D400, 0x1D800), range(0x1F100, 0x1F700))
 _RUNS = (*range(2, 20), 33, 65, 129, 257, 1025)
-_LONG_RUN = 33_000
+_LONG_RUNS = (4000, 12_000, 33_000)
 _STOP_CODONS = ("TAA", "TAG", "TGA")
 _ALPHABETS = ("ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY")
 
@@ -34,7 +33,7 @@ def chunks(items: Sequence[T], size: int) -> Iterator[list[T]]:
     return (list(items[start : start + size]) for start in range(0, len(items), size))
 
 
-def for_every_route(repertoire: Repertoire, token_texts: list[str], spellings: list[str]) -> list[str]:
+def for_every_call(repertoire: Repertoire, token_texts: list[str], spellings: list[str]) -> list[str]:
     """A few hundred short texts. `spellings` are those of the special and added tokens."""
     few = spread(token_texts)
     joined = [glue.join(group) for group in chunks(few, 6) for glue in ("", " ")]
@@ -83,6 +82,14 @@ def of_phrases(repertoire: Repertoire) -> list[str]:
     return [text for phrase in PHRASES for text in (phrase, f"{word} {phrase} {word}", word + phrase + word)]
 
 
+def of_everyday_text(repertoire: Repertoire) -> list[str]:
+    """A small share of all the probes, in which any other pipeline shows."""
+    words = repertoire.plain_words
+    texts = [*TEXTS, *_ODD_TEXTS, *PHRASES, *spread(words, 1000), *(f" {word}" for word in spread(words, 200))]
+    texts += [glue.join(group) for group in chunks(words, 16) for glue in ("", " ")]
+    return texts + [random_text(repertoire, 100, seed) for seed in range(20)]
+
+
 def of_repeats(repertoire: Repertoire) -> list[str]:
     """Two words over and over; and a run of one letter before, inside and after other text."""
     pairs = product(spread(repertoire.plain_words, 6), repeat=2)
@@ -116,7 +123,8 @@ def of_own_letters(repertoire: Repertoire) -> list[str]:
     texts = [text[start:stop] for start in (0, 1, 2) for stop in range(start + 1, len(text))]
     texts += [letter * length for letter in own for length in _RUNS[:: 1 + len(own) // 32]]
     texts += [(word + repertoire.glue) * length for word in spread(repertoire.plain_words, 8) for length in _RUNS]
-    texts += [letter * _LONG_RUN for letter in ([letter for letter in "AN 0" if letter in own] or own[:1])]
+    run_letters = [letter for letter in "AN 0" if letter in own] or own[:1]
+    texts += [letter * length for letter in run_letters for length in _LONG_RUNS]
 
     draw = random.Random(0)
     letters = [letter for letter in own if not letter.isspace()]
@@ -124,7 +132,7 @@ def of_own_letters(repertoire: Repertoire) -> list[str]:
         texts += ["".join(draw.choices(characters, k=draw.randrange(1, 40))) for _ in range(300)]
     texts += [random_text(repertoire, 500, seed) for seed in range(100)]
     alphabets = [alphabet for alphabet in _ALPHABETS if set(alphabet) <= set(own)]
-    size = SEQUENCE_LETTERS if len(own) < 90 else SEQUENCE_LETTERS // 10
+    size = _SEQUENCE_LETTERS if len(own) < 90 else _SEQUENCE_LETTERS // 10
     for alphabet in alphabets:
         texts += ["".join(draw.choices(alphabet, k=1000)) for _ in range(size // 1000 // len(alphabets))]
     return texts

@@ -1,14 +1,15 @@
 """What the old tokenizer can encode. That decides the scope of a difference, and what the probes are made of."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 
-from hubtok.families.regexes import longest_of
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Scope
+from hubtok.pipeline.regexes import longest_of
 
 _MOST_TOKENS = 3000
 _BLOCK = 128
@@ -87,6 +88,13 @@ class Repertoire:
         ]
         clean = [text for text, ids in zip(texts, self.encode(texts), strict=True) if self.is_clean(ids)]
         return next(iter(clean), "A")
+
+    @cached_property
+    def letters(self) -> str:
+        """The characters that most of its text is made of."""
+        own = self.own_among(string.ascii_letters + string.digits + string.punctuation + " ")
+        in_words = set("".join(self.plain_words))
+        return "".join([char for char in own if char in in_words] or own or sorted(in_words)[:_BLOCK])
 
     @cached_property
     def _typical_word(self) -> str:

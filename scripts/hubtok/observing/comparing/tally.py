@@ -15,6 +15,7 @@ class Tally:
 
     def __init__(self) -> None:
         self._found: dict[tuple[str, Scope | None], tuple[int, Difference]] = {}
+        self._likeness: dict[tuple[str, Scope | None], int] = {}
 
     def __contains__(self, kind_or_id: str) -> bool:
         return any(kind_or_id in (difference.kind, difference.id) for _, difference in self._found.values())
@@ -40,8 +41,20 @@ class Tally:
             earlier_size, earlier = self._found[kind, scope]
             if earlier_size <= size:
                 size, difference = earlier_size, earlier
-            difference = replace(difference, count=earlier.count + count, ids=earlier.ids + ids)
+            difference = replace(
+                difference, count=earlier.count + count, ids=earlier.ids + ids, typical=earlier.typical
+            )
         self._found[kind, scope] = size, difference
+
+    def offer_typical(self, kind: str, scope: Scope | None, example: tuple[str, str, str], likeness: int) -> None:
+        """Keep an example of a counted difference if it is more like a model's real input than any before."""
+        if likeness > self._likeness.get((kind, scope), 0):
+            self._likeness[kind, scope] = likeness
+            size, difference = self._found[kind, scope]
+            self._found[kind, scope] = size, replace(difference, typical=example)
+
+    def add_if_new(self, difference: Difference) -> None:
+        self._found.setdefault((difference.kind, difference.scope), (0, difference))
 
     def differences(self, allowances: tuple[str, ...] = ()) -> tuple[Difference, ...]:
         found = [replace(each, allowed=is_allowed(each, allowances)) for _, each in self._found.values()]

@@ -17,13 +17,15 @@ class Budget(NamedTuple):
     one_in: int
     """Of a long list of probes, only every so-manieth is tried."""
     longest_text: int
+    steps: int
+    """How many tests a tokenizer's code may make while it is searched for branches."""
 
     def share_of(self, probes: Sequence[T]) -> list[T]:
         return list(probes[:: self.one_in])
 
 
-WHOLE = Budget(is_whole=True, one_in=1, longest_text=1_100_000)
-FEW = Budget(is_whole=False, one_in=7, longest_text=10_000)
+WHOLE = Budget(is_whole=True, one_in=1, longest_text=1_100_000, steps=3_000_000)
+FEW = Budget(is_whole=False, one_in=7, longest_text=2500, steps=150_000)
 
 
 def chosen_budget() -> Budget:

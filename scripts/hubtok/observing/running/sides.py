@@ -1,9 +1,10 @@
 """A tokenizer that is loaded in a process of its own, on a version of transformers where it works."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version as installed_version
 from importlib.util import find_spec
@@ -30,6 +31,7 @@ OLDER_VERSIONS = ("4.57.6", "4.46.3", "4.33.3")
 # An environment gets those of these that are installed here and that the code imports. By module, their packages.
 _USUAL_PACKAGES = {"sentencepiece": ["sentencepiece", "protobuf"], "tiktoken": ["tiktoken"], "regex": ["regex"]}
 _MISSING_MODULE = re.compile(r"No module named '(?!transformers)(\w+)'|not found in your environment: (\w+)")
+_SHARE_BEFORE_AN_ANSWER = 1 / 10  # Of the timeout.
 
 Answer = dict[str, Any]
 """It has either "value" or "raises"."""
@@ -38,10 +40,12 @@ Answer = dict[str, Any]
 class Unusable(Exception):
     """A tokenizer did not load, or its process stopped."""
 
-    def __init__(self, side: "Side", call: str, reason: str, *, hung: bool = False) -> None:
+    def __init__(self, side: "Side", call: str, reason: str, *, hung: bool = False, ended: bool = False) -> None:
         self.side = side
         self.call = call
         self.hung = hung
+        self.ended = ended
+        """Whether its process ended by itself."""
         self.reason = tidy(reason)
         if self.missing_module:
             self.reason += f". Add --with {self.missing_module}, or the name of the package that has it"
@@ -50,7 +54,8 @@ class Unusable(Exception):
     @property
     def missing_module(self) -> str | None:
         missing = _MISSING_MODULE.search(self.reason)
-        return missing and (missing[1] or missing[2])
+        name = missing and (missing[1] or missing[2])
+        return None if name in sys.stdlib_module_names else name
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,18 @@ class Setup:
 
 
 @dataclass
+class Learned:
+    """What has been found out about a tokenizer, and holds in each process that it runs in."""
+
+    notes: list[str] = field(default_factory=list)
+    """Why it runs on this version of transformers."""
+    other_major: "Side | None" = None
+    """The same tokenizer on the other major version, if it loads on both."""
+    exploration: Answer | None = None
+    """What the search for its branches gave."""
+
+
+@dataclass
 class Side:
     """One tokenizer. Each request has the whole timeout, since a corpus may be of any length."""
 
@@ -87,6 +104,8 @@ class Side:
     version: str | None = None
     must_encode: bool = True
     """Whether a tokenizer that raises on every text counts as not loaded. It would differ in nothing that counts."""
+    learned: Learned = field(default_factory=Learned)
+    is_stock_class: bool = False
 
     def __post_init__(self) -> None:
         """Loading starts at once, so that two sides load at the same time. `_load` awaits the answers."""
@@ -113,29 +132,53 @@ class Side:
             answer = self.probe.receive()
         if not answer["loaded"]:
             raise Unusable(self, answer["faults"][0]["call"], answer["faults"][0]["got"])
+        self.is_stock_class = answer["stock"]
         declared: dict[str, Any] = self.value("describe", "tok.get_vocab()")
         tokens = [token for token in declared["vocab"] if token not in declared["special"]]
         answers = self.observe("wrapped", [*tokens[:: len(tokens) // 20 + 1], *PLAIN])
         if self.must_encode and all("raises" in each for each in answers):
             raise Unusable(self, "tok(text), for any text", answers[0]["raises"])
+        self.probe.send("close_network")
+        self.receive()
         return declared
+
+    def failure(self) -> Unusable | None:
+        """Why it does not work. A class whose own way to cut text is bypassed does not, although it gives ids."""
+        try:
+            if self.load()["bypassed"]:
+                return Unusable(self, "tok(text)", "its _tokenize is never called")
+        except Unusable as error:
+            return error
+        return None
 
     def again(self, stack: ExitStack) -> "Side":
         """The same tokenizer, in a new process."""
-        return Side(self.target, stack.enter_context(Probe(self.probe.python, self.probe.timeout)), self.folder)
+        probe = stack.enter_context(Probe(self.probe.python, self.probe.timeout))
+        return Side(self.target, probe, self.folder, learned=self.learned)
 
     def receive(self) -> Any:
         with self._watch():
             return self.probe.receive()
 
-    def observe(self, route: str, inputs: list[Any]) -> list[Answer]:
-        self.probe.send("observe", route=route, inputs=inputs)
+    def observe(self, name: str, inputs: list[Any]) -> list[Answer]:
+        """Its answer for each input, on the call of that name in the table of calls."""
+        self.start_observing(name, inputs)
+        return self.observed(name, inputs)
+
+    def start_observing(self, name: str, inputs: list[Any]) -> None:
+        self.probe.send("observe", name=name, inputs=inputs, seconds=self.probe.timeout * _SHARE_BEFORE_AN_ANSWER)
+
+    def observed(self, name: str, inputs: list[Any]) -> list[Answer]:
+        """A slow tokenizer answers in parts, so that it is timed out only for a single input that takes too long."""
         answers: list[Answer] = self.receive()
+        while len(answers) < len(inputs):
+            self.start_observing(name, inputs[len(answers) :])
+            answers += self.receive()
         return answers
 
-    def values(self, route: str, inputs: list[Any]) -> list[Any]:
+    def values(self, name: str, inputs: list[Any]) -> list[Any]:
         """None stands for an input that raises."""
-        return [answer.get("value") for answer in self.observe(route, inputs)]
+        return [answer.get("value") for answer in self.observe(name, inputs)]
 
     def run(self, function: str, call: str, /, **given: Any) -> Answer:
         """Call MODULE.NAME(subject, **given) of the child's package. `call` names it if it never returns."""
@@ -157,11 +200,14 @@ class Side:
         try:
             yield
         except Stopped as stop:
-            raise Unusable(self, stop.call, stop.reason, hung=stop.hung) from None
+            raise Unusable(self, stop.call, stop.reason, hung=stop.hung, ended=not stop.hung) from None
 
 
 def require_runnable(target: Target, trust_remote_code: bool) -> None:
     if not target.may_run(trust_remote_code):
+        if target.code_from:
+            fix = "Read it there; then add --trust-remote-code."
+            raise UsageError(f"{target.name}: its auto_map names the code of {target.code_from}. {fix}")
         fix = f"Read it, or run `hubtok audit {target.name}`; then add --trust-remote-code."
         raise UsageError(f"{target.name}: its tokenizer is the repo's own code. {fix}")
     if SPEC_NAME in target.files and TOKENIZER_CONFIG not in target.files:
@@ -181,18 +227,18 @@ def open_side(stack: ExitStack, target: Target, setup: Setup, say: Callable[[str
 def working_side(stack: ExitStack, side: Side, setup: Setup, say: Callable[[str], None]) -> Side:
     """`side`; or, if that does not work and no version was asked for, the same on an older one where it does.
 
-    A class whose own way to cut text is bypassed does not work, although it gives ids.
+    If it works on none, the result is the first, whose error is its own. Only a missing package is told instead.
     """
-    failure = _failure_of(side)
+    failure = first_failure = side.failure()
     if failure is None or failure.hung or setup.version or not has_code(side.target.tree):
         return side
     for version in OLDER_VERSIONS:
-        if failure.missing_module:
+        if failure.missing_module and not (first_failure and first_failure.ended):
             return failure.side
         say(f"{side.target.name} does not work on transformers {failure.side.version}. Trying {version}")
         try:
             older = open_side(stack, side.target, Setup(version, setup.packages, setup.timeout), say)
-            failure = _failure_of(older)
+            failure = older.failure()
         except ServiceError as error:
             say(str(error))
             break
@@ -200,15 +246,6 @@ def working_side(stack: ExitStack, side: Side, setup: Setup, say: Callable[[str]
             return older
         say(f"On transformers {version}: {failure.reason}")
     return side
-
-
-def _failure_of(side: Side) -> Unusable | None:
-    try:
-        if side.load()["bypassed"]:
-            return Unusable(side, "tok(text)", "its _tokenize is never called")
-    except Unusable as error:
-        return error
-    return None
 
 
 def _usual_packages(tree: Tree) -> list[str]:

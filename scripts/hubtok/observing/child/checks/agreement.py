@@ -1,5 +1,6 @@
-"""Routes to the same ids."""
+"""Calls that must give the same ids."""
 
+from ..calls import CALLS
 from ..faults import Fault, Skip, Watched, attempt, brief, expect
 from ..subject import Subject, contains
 from .registry import check
@@ -12,11 +13,11 @@ def methods_agree(subject: Subject) -> None:
 
     def encode(text: str) -> None:
         wanted = subject.ids(text)
-        expect(tok.encode(text), wanted, "encode gives other ids than calling")
+        expect(subject.ask("encode", text), wanted, "encode gives other ids than calling")
 
     def encode_bare(text: str) -> None:
         wanted = subject.bare(text)
-        expect(tok.encode(text, add_special_tokens=False), wanted, "encode gives other ids than calling")
+        expect(subject.ask("encode-bare", text), wanted, "encode gives other ids than calling")
 
     def encode_special(text: str) -> None:
         bare, ids = subject.bare(text), tok.encode(text)
@@ -24,8 +25,8 @@ def methods_agree(subject: Subject) -> None:
             raise Fault("encode and calling differ on a special token's spelling", brief(ids), f"ids that hold {bare}")
 
     def tokenize(text: str) -> None:
-        wanted, got = subject.bare(text), tok.convert_tokens_to_ids(tok.tokenize(text))
-        call = f"tok.convert_tokens_to_ids(tok.tokenize({brief(text)}))"
+        wanted, got = subject.bare(text), subject.ask("tokenize", text)
+        call = CALLS["tokenize"].spelling.format(brief(text))
         expect(got, wanted, "tokenize gives other ids than calling", call=call)
 
     subject.each("encode", subject.texts, encode)
@@ -37,7 +38,7 @@ def methods_agree(subject: Subject) -> None:
 @check("agree.batch", "Encode each text of a batch with the code that encodes a single text, and keep no state.")
 def batches_agree(subject: Subject) -> None:
     """A batch gives what single calls give, in every field."""
-    subject.need_batches()
+    subject.need("batch", [subject.short, subject.long])
 
     def compare(texts: list[str]) -> None:
         singles = [dict(subject.tok(text)) for text in texts]
@@ -78,7 +79,7 @@ def agrees_with_json(subject: Subject) -> None:
         subject.each("tokenizer.json", subject.texts, compare)
         if not subject.faults:
             pair = subject.short, subject.long
-            subject.need("a pair", lambda: subject.tok(*pair))
+            subject.need("pair", list(pair))
             encoding, output = file.encode(*pair), subject.tok(*pair, return_token_type_ids=True)
             expect(output["input_ids"], encoding.ids, "the class gives other ids for a pair than its tokenizer.json")
             if "token_type_ids" in subject.tok.model_input_names or subject.tok.is_fast:

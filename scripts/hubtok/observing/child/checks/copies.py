@@ -72,7 +72,7 @@ def copies_deeply(subject: Subject) -> None:
         twin = attempt(how, lambda: copy.deepcopy(subject.tok.raw))
         expect_like_original(subject, twin, "a deep copy behaves differently", how)
         before = behaviour_of(subject.tok.raw, ["<new_d>"])
-        subject.need("adding a token", lambda: twin.add_tokens(["<new_d>"]))
+        subject.need_to_work("adding a token", lambda: twin.add_tokens(["<new_d>"]))
         how = "copy.deepcopy(tok).add_tokens('<new_d>')"
         expect_same(behaviour_of(subject.tok.raw, ["<new_d>"]), before, "a deep copy shares state", how)
 

@@ -22,7 +22,7 @@ def _decoded(subject: Subject, ids: list[int]) -> str:
 def _around(subject: Subject) -> tuple[list[int], list[int]]:
     """Ordinary ids to put on either side of the id under test."""
     ids = subject.bare(subject.short)
-    subject.need("decode", lambda: subject.tok.decode(ids + ids))
+    subject.need("decode", ids + ids)
     return ids, ids
 
 

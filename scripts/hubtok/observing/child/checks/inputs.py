@@ -46,8 +46,8 @@ def takes_empty_text(subject: Subject) -> None:
     texts = ["", subject.short]
     with subject.case("an empty text"):
         wanted = [subject.ids(text) for text in texts]
-        subject.need_batches()
-        expect(subject.tok(texts)["input_ids"], wanted, "an empty text changes in a batch")
+        subject.need("batch", [subject.short, subject.long])
+        expect(subject.ask("batch", texts), wanted, "an empty text changes in a batch")
 
 
 @check("input.batch", LEAVE_CALLS)
@@ -65,16 +65,15 @@ def takes_pairs(subject: Subject) -> None:
     """A pair holds the ids of both texts, in order, alone and in a batch."""
     first, second = subject.short, subject.long[len(subject.short) :]
     with subject.case("a pair"):
-        subject.need("the second text", lambda: subject.bare(second))
+        subject.need("text", second)
         a, b = subject.bare(first), subject.bare(second)
-        bare = fields_of(subject.tok(first, second, add_special_tokens=False))["input_ids"]
-        expect(bare, a + b, "a pair is not its two texts")
-        ids = fields_of(subject.tok(first, second))["input_ids"]
+        ids = subject.ask("pair", [first, second])
+        expect(subject.ask("bare-pair", [first, second]), a + b, "a pair is not its two texts")
         start = contains(ids, a)
         if start is None or contains(ids[start + len(a) :], b) is None:
-            raise Fault("a pair loses a text", brief(ids), f"{a} and then {b}, with any special tokens")
-        subject.need_batches()
-        expect(subject.tok([first], [second])["input_ids"], [ids], "a pair changes in a batch")
+            wanted = f"{a} and then {b}, with any special tokens"
+            raise Fault("a pair loses a text", brief(ids), wanted, call=f"tok({first!r}, {second!r})")
+        expect(subject.ask("pairs-as-columns", [first, second]), [ids, ids], "a pair changes in a batch")
 
 
 @check("input.words", LEAVE_CALLS)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+from ..calls import SIDES
+from ..calls.actions import tokens_of_characters
+from ..calls.shaping import setting
 from ..faults import Fault, Raised, Skip, brief, expect
 from ..subject import Subject, contains, fields_of
 from .registry import check
-from .shaping import SIDES, padded
+from .shaping import padded
 
 
 @check("output.tensors", "Return a BatchEncoding that was given tensor_type, with a batch axis for one text too.")
@@ -29,7 +31,7 @@ def gives_tensors(subject: Subject) -> None:
     for kind in ["np", "pt"] if find_spec("torch") else ["np"]:
         with subject.case("return_tensors"):
             compare(kind, text)
-            subject.need_batches()
+            subject.need("batch", [subject.short, subject.long])
             compare(kind, [text, text])
             subject.need_padding()
             compare(kind, [text, subject.long], padding=True)
@@ -43,18 +45,18 @@ def gives_masks(subject: Subject) -> None:
     start = contains(ids, bare)
     special = None if start is None else [int(not start <= at < start + len(bare)) for at in range(len(ids))]
 
-    def compare(tok: Any, side: str, length: int, **options: Any) -> None:
-        output = fields_of(tok(text, return_attention_mask=True, return_special_tokens_mask=True, **options))
+    def compare(side: str, length: int, **options: Any) -> None:
+        output = fields_of(subject.tok(text, return_attention_mask=True, return_special_tokens_mask=True, **options))
         expect(output.get("attention_mask"), padded([1] * len(ids), length, side, 0), "attention_mask is wrong")
         if special is not None:
             expect(output.get("special_tokens_mask"), padded(special, length, side, 1), "special_tokens_mask is wrong")
 
     with subject.case("asking for masks"):
-        compare(subject.tok, "right", len(ids))
+        compare("right", len(ids))
         subject.need_padding()
         for side in SIDES:
-            with subject.setting("padding_side", side) as tok:
-                compare(tok, side, len(ids) + 2, padding="max_length", max_length=len(ids) + 2)
+            with setting(subject.tok, "padding_side", side):
+                compare(side, len(ids) + 2, padding="max_length", max_length=len(ids) + 2)
 
 
 @check("output.type-ids", "Make create_token_type_ids_from_sequences mirror build_inputs_with_special_tokens.")
@@ -62,7 +64,7 @@ def gives_type_ids(subject: Subject) -> None:
     """There is one type id for each token, of one text and of a pair."""
     for texts in ([subject.short], [subject.short, subject.short]):
         with subject.case("asking for type ids"):
-            subject.need("a pair", partial(subject.tok, *texts))
+            subject.need("pair", texts)
             types = fields_of(subject.tok(*texts, return_token_type_ids=True)).get("token_type_ids")
             if types is None or not all(isinstance(each, int) and each >= 0 for each in types):
                 raise Fault("token_type_ids is wrong", brief(types), "an integer of 0 or more for each token")
@@ -110,19 +112,18 @@ def _end_too_soon(subject: Subject, text: str, spans: list[tuple[int, ...]]) -> 
 
 
 def _check_char_to_token(subject: Subject, text: str) -> None:
-    def tokens(tok: Any, **options: Any) -> list[int | None]:
-        output = tok(text, add_special_tokens=False, **options)
-        return [output.char_to_token(at) for at in range(len(text))]
+    def tokens(**options: Any) -> list[int | None]:
+        return tokens_of_characters(subject.tok, text, **options)
 
-    count, plain = len(subject.bare(text)), tokens(subject.tok)
-    with subject.case("char_to_token"), subject.setting("truncation_side", "left") as tok:
+    count, plain = len(subject.bare(text)), tokens()
+    with subject.case("char_to_token"), setting(subject.tok, "truncation_side", "left"):
         cut = next((at for at in reversed(plain) if at is not None and at <= count - 3), 0)
         wanted = [None if at is None or at < cut else at - cut for at in plain]
-        got = tokens(tok, truncation=True, max_length=count - cut)
+        got = tokens(truncation=True, max_length=count - cut)
         expect(got, wanted, "char_to_token is wrong under left truncation")
     for side in SIDES:
         with subject.case("char_to_token"):
             subject.need_padding()
             wanted = [at if at is None or side == "right" else at + 2 for at in plain]
-            got = tokens(subject.tok, padding="max_length", max_length=count + 2, padding_side=side)
+            got = tokens(padding="max_length", max_length=count + 2, padding_side=side)
             expect(got, wanted, "char_to_token is wrong with the argument padding_side")

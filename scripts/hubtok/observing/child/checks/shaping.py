@@ -1,12 +1,14 @@
 """Padding and truncation."""
 
+from __future__ import annotations
+
 from typing import Any
 
+from ..calls import SIDES
+from ..calls.shaping import EVEN_ROOM, MAX_LENGTH, setting
 from ..faults import Fault, Skip, brief, expect
-from ..subject import Subject, contains, fields_of
+from ..subject import Subject, contains
 from .registry import check
-
-SIDES = ("right", "left")
 
 
 def padded(row: list[Any], length: int, side: str, filler: Any) -> list[Any]:
@@ -21,21 +23,21 @@ def pads(subject: Subject) -> None:
         raise Skip("there is no pad token")
     texts, pad = [subject.short, subject.long], subject.tok.pad_token_id
     rows = [subject.ids(text) for text in texts]
-    length = len(rows[0]) + 2
+    widths = {"padded-batch": len(rows[1]), "padded-to-multiple": -(-len(rows[1]) // 7) * 7}
+
+    def with_pad_ids(row: list[int | None]) -> list[int]:
+        return [pad if number is None else number for number in row]
+
     for side in SIDES:
-        wanted = padded(rows[0], length, side, pad)
+        wanted = padded(rows[0], len(rows[0]) + 2, side, pad)
         with subject.case("padding"):
-            with subject.setting("padding_side", side) as tok:
-                output = fields_of(tok(texts[0], padding="max_length", max_length=length))
-                expect(output["input_ids"], wanted, "padding is wrong")
+            expect(with_pad_ids(subject.ask(f"padded-{side}", texts[0])), wanted, "padding is wrong")
             with subject.case("the argument padding_side"):
-                output = fields_of(subject.tok(texts[0], padding="max_length", max_length=length, padding_side=side))
-                expect(output["input_ids"], wanted, "the argument padding_side is ignored")
-            subject.need_batches()
-            with subject.setting("padding_side", side) as tok:
-                for options, width in (({}, len(rows[1])), ({"pad_to_multiple_of": 7}, -(-len(rows[1]) // 7) * 7)):
-                    got = tok(texts, padding=True, **options)["input_ids"]
-                    expect(got, [padded(row, width, side, pad) for row in rows], "a batch is padded wrongly")
+                got = with_pad_ids(subject.ask(f"padded-by-argument-{side}", texts[0]))
+                expect(got, wanted, "the argument padding_side is ignored")
+            for name, width in widths.items():
+                got_rows = list(map(with_pad_ids, subject.ask(f"{name}-{side}", texts)))
+                expect(got_rows, [padded(row, width, side, pad) for row in rows], "a batch is padded wrongly")
 
 
 @check("truncate.sides", "Leave truncate_sequences to transformers, and add special tokens only after it has run.")
@@ -44,21 +46,25 @@ def truncates(subject: Subject) -> None:
     text = subject.long
     ids, bare = subject.ids(text), subject.bare(text)
     start = contains(ids, bare)
-    before, after = ([], []) if start is None else (ids[:start], ids[start + len(bare) :])
-    options = {"add_special_tokens": False} if start is None else {}
-    for side, kept in zip(SIDES, (bare[:3], bare[-3:])):
-        wanted = before + kept + after
-        with subject.case("truncation"), subject.setting("truncation_side", side) as tok:
-            output = fields_of(tok(text, truncation=True, max_length=len(wanted), **options))
-            expect(output["input_ids"], wanted, f"truncation on the {side} is wrong")
-            subject.need_batches()
-            rows = tok([text], truncation=True, max_length=len(wanted), **options)["input_ids"]
-            expect(rows, [wanted], "a batch is truncated wrongly")
+    room = MAX_LENGTH - (len(ids) - len(bare))
+    for side in SIDES if room > 0 else ():
+        with subject.case("truncation"):
+            got = subject.ask(f"truncated-{side}", text)
+            message = f"truncation on the {side} is wrong"
+            if start is None:  # Its special tokens stand amid the text's, so only the length is known.
+                expect(len(got), MAX_LENGTH, message)
+            else:
+                kept = bare[:room] if side == "right" else bare[-room:]
+                expect(got, ids[:start] + kept + ids[start + len(bare) :], message)
+            expect(subject.ask(f"truncated-batch-{side}", [text, text]), [got, got], "a batch is truncated wrongly")
     with subject.case("truncating a pair"):
-        subject.need("a pair", lambda: subject.tok(text, text))
-        length = len(subject.tok(text, text)["input_ids"]) - 3
-        output = fields_of(subject.tok(text, text, truncation=True, max_length=length))
-        expect(len(output["input_ids"]), length, "a truncated pair has the wrong length")
+        subject.need("pair", [text, text])
+        length = len(subject.ask("pair", [text, text])) - 2 * len(bare) + EVEN_ROOM
+        if length >= EVEN_ROOM:  # input.pair reports a pair that loses a text.
+            expect(len(subject.ask("pair-cut-evenly", [text, text])), length, "a truncated pair has the wrong length")
+    with setting(subject.tok, "truncation_side", "left"):
+        subject.ids(text)
+        expect(subject.tok.truncation_side, "left", "a call changes truncation_side")
     expect(subject.ids(text), ids, "truncation stays on after the call that asked for it")
 
 
@@ -67,8 +73,8 @@ def overflows(subject: Subject) -> None:
     """What truncation cuts off comes back as overflow, with the stride, and nothing is lost."""
     bare = subject.bare(subject.long)
     options = {"truncation": True, "max_length": 4, "stride": 1, "add_special_tokens": False}
-    with subject.case("asking for overflow"), subject.setting("truncation_side", "right") as tok:
-        output = tok(subject.long, return_overflowing_tokens=True, **options)
+    with subject.case("asking for overflow"), setting(subject.tok, "truncation_side", "right"):
+        output = subject.tok(subject.long, return_overflowing_tokens=True, **options)
         if "overflowing_tokens" in output:
             windows = [output["input_ids"], output["overflowing_tokens"]]
             expect(windows, [bare[:4], bare[3:]], "the overflow is not what was cut off")

@@ -35,7 +35,7 @@ def is_safe_under_threads(subject: Subject) -> None:
             expect(ids(number), wanted[number], "a thread gets a wrong result")
 
     wanted: list[Any] = []
-    subject.need("truncation", lambda: wanted.extend(map(ids, range(THREADS))))
+    subject.need_to_work("truncation", lambda: wanted.extend(map(ids, range(THREADS))))
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     inherited = tok.is_fast and not subject.facts.bundle  # transformers' fast classes share one stateful backend
@@ -60,7 +60,7 @@ def takes_linear_time(subject: Subject) -> None:
         ("decoding", "tok.decode({})", tok.decode, ids),
     ):
         with subject.case(f"{topic} a long text"):
-            subject.need(topic, partial(action, repeated(unit, 50)))
+            subject.need_to_work(topic, partial(action, repeated(unit, 50)))
             _time_growth(topic, call.format(f"({brief(unit, 60)} * n)[:n]"), action, partial(repeated, unit))
 
 

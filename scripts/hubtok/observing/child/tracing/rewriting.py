@@ -1,0 +1,182 @@
+"""Rewrites a module so that its functions report their tests, and notes each place that does."""
+
+from __future__ import annotations
+
+import ast
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+RECORDER = "__recorder__"
+
+# What a site is. A test is true or false; a block is entered or not; a replacement changes its text or not.
+# A search is only watched for what it looks for.
+TEST, BLOCK, REPLACEMENT, SEARCH = "test", "block", "replacement", "search"
+
+_REPLACING = {"replace", "sub", "subn", "translate", "removeprefix", "removesuffix"}
+_SEARCHING = {"startswith", "endswith", "find", "rfind", "index", "count", "get", "split", "rsplit", "partition"}
+_SEARCHING |= {"rpartition", "strip", "lstrip", "rstrip", "match", "search", "fullmatch", "findall", "finditer"}
+_CALLED_WITH_TEXT = {"__call__", "__init__", "__getitem__", "__contains__", "__iter__", "__next__"}
+
+
+@dataclass
+class Site:
+    """`node` is in the module as it was written."""
+
+    kind: str
+    node: Any
+    file: str
+    source: str
+    outcomes: set[bool] = field(default_factory=set)
+    """What has happened there so far."""
+    is_in_encoding: bool = False
+
+    @property
+    def missing(self) -> bool | None:
+        """The outcome that it has not had, if it has had the other."""
+        if len(self.outcomes) != 1:
+            return None
+        if self.kind != TEST and True in self.outcomes:
+            return None
+        return False in self.outcomes
+
+
+@dataclass
+class Function:
+    node: Any
+    parameters: list[str]
+    varied: set[str] = field(default_factory=set)
+    """The parameters that have had several values in one kind of call, and so depend on the call's input."""
+    entries: int = 0
+
+
+class Rewriter(ast.NodeTransformer):
+    """Adds to `sites` and `functions`. The rewritten code names them to the recorder by their place in those lists."""
+
+    def __init__(self, sites: list[Site], functions: list[Function], file: str, source: str) -> None:
+        self._sites = sites
+        self._functions = functions
+        self._file = file
+        self._source = source
+        self._depth = 0
+        self._as_written: dict[ast.AST, ast.AST] = {}
+
+    def rewritten(self) -> ast.Module:
+        written = ast.parse(self._source)
+        module = deepcopy(written)
+        self._as_written = dict(zip(ast.walk(module), ast.walk(written)))
+        for parent in ast.walk(written):
+            for child in ast.iter_child_nodes(parent):
+                if not isinstance(child, (ast.expr_context, ast.operator, ast.boolop, ast.cmpop, ast.unaryop)):
+                    child.parent = parent  # type: ignore[attr-defined]
+        return ast.fix_missing_locations(self.visit(module))
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        if node.name.startswith("__") and node.name.endswith("__") and node.name not in _CALLED_WITH_TEXT:
+            return node
+        self._depth += 1
+        node.body = self._statements(node.body)
+        self._depth -= 1
+        parameters = [each.arg for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)]
+        self._functions.append(Function(self._as_written[node], parameters))
+        values = [ast.Name(name, ast.Load()) for name in parameters]
+        start = 0 if ast.get_docstring(node) is None else 1
+        node.body.insert(start, ast.Expr(_report("enter", len(self._functions) - 1, node, *values)))
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        self._depth += 1
+        node.body = self.visit(node.body)
+        self._depth -= 1
+        return node
+
+    def visit_If(self, node: Any) -> ast.AST:
+        test, node.test = node.test, ast.Constant(True)
+        self.generic_visit(node)
+        node.test = self._test(test)
+        return node
+
+    visit_While = visit_IfExp = visit_If
+
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        node.test = self._test(node.test)
+        return node
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        node.iter = self.visit(node.iter)
+        node.ifs = [self._test(test) for test in node.ifs]
+        return node
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        """Outside a test, the last operand is only a value."""
+        *tests, last = node.values
+        node.values = [*map(self._test, tests), self.visit(last)]
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if not self._depth:
+            return node
+        number = self._new_site(TEST, node)
+        node.left = _report("left", number, node, node.left)
+        node.comparators = [_report("right", number, node, operand) for operand in node.comparators]
+        return _report("outcome", number, node, node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        name = node.func.attr if isinstance(node.func, ast.Attribute) else ""
+        if not self._depth or name not in _REPLACING | _SEARCHING:
+            return node
+        if name in _REPLACING:
+            call = _report("replace", self._new_site(REPLACEMENT, node), node, node.func, *node.args)
+        else:
+            call = _report("search", self._new_site(SEARCH, node), node, node.func, *node.args)
+        call.keywords = node.keywords
+        return call
+
+    def visit_For(self, node: ast.For) -> Any:
+        return self._with_blocks(node, [node])
+
+    def visit_Try(self, node: ast.Try) -> Any:
+        return self._with_blocks(node, node.handlers)
+
+    def visit_Match(self, node: Any) -> Any:
+        return self._with_blocks(node, node.cases)
+
+    def _with_blocks(self, node: Any, blocks: list[Any]) -> Any:
+        """Reports that each block could be entered before the statement, and that it is at its start."""
+        self.generic_visit(node)
+        if not self._depth:
+            return node
+        before = []
+        for block in blocks:
+            number = self._new_site(BLOCK, block)
+            before.append(ast.Expr(_report("outcome", number, node, ast.Constant(False))))
+            block.body.insert(0, ast.Expr(_report("outcome", number, node, ast.Constant(True))))
+        return [*before, node]
+
+    def _statements(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        holder = ast.Module(statements, [])
+        self.generic_visit(holder)
+        return holder.body
+
+    def _test(self, node: ast.expr) -> ast.expr:
+        """Each part of `a and not b` is a site of its own, since each may be a rule of its own."""
+        if isinstance(node, ast.BoolOp):
+            node.values = [self._test(value) for value in node.values]
+            return node
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            node.operand = self._test(node.operand)
+            return node
+        if not self._depth or isinstance(node, (ast.Compare, ast.Constant)):
+            return self.visit(node)
+        return _report("outcome", self._new_site(TEST, node), node, self.visit(node))
+
+    def _new_site(self, kind: str, node: ast.AST) -> int:
+        self._sites.append(Site(kind, self._as_written[node], self._file, self._source))
+        return len(self._sites) - 1
+
+
+def _report(method: str, number: int, place: ast.AST, *arguments: ast.expr) -> ast.Call:
+    function = ast.Attribute(ast.Name(RECORDER, ast.Load()), method, ast.Load())
+    return ast.copy_location(ast.Call(function, [ast.Constant(number), *arguments], []), place)

@@ -1,0 +1,172 @@
+"""Says of each branch that was not taken whether it could change ids, and why."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import Any
+
+from ..faults import shorten
+from .dependence import Dependence, ancestors, outermost_function
+from .rewriting import BLOCK, REPLACEMENT, TEST, Site
+
+_TYPE_TESTS = {"isinstance", "issubclass", "hasattr", "callable", "type"}
+_LOGGING = re.compile(r"print|warnings\.warn|.*\blog(ger|ging)?\.\w+", re.IGNORECASE)
+_UNKNOWN_TOKEN = re.compile(r"(?<![a-z])unk(nown)?(?![a-z])", re.IGNORECASE)
+
+
+def unreached(site: Site, dependence: Dependence) -> dict[str, Any]:
+    excuse = excuse_of(site, dependence)
+    shown = getattr(site.node, "pattern", site.node)  # A `case` has no line of its own.
+    if site.kind == BLOCK:
+        code = site.source.split("\n")[shown.lineno - 1].strip()
+    else:
+        code = " ".join((ast.get_source_segment(site.source, shown) or "").split())
+    reason = f"{_what_never_happened(site)}; {excuse or 'that could change ids'}"
+    return {
+        "file": site.file,
+        "line": shown.lineno,
+        "code": shorten(code, 100),
+        "reason": reason,
+        "changes_ids": not excuse,
+    }
+
+
+def _what_never_happened(site: Site) -> str:
+    if site.kind == BLOCK:
+        return "was never entered"
+    if site.kind == REPLACEMENT:
+        return "never replaced anything"
+    return "was never true" if site.missing else "was never false"
+
+
+def excuse_of(site: Site, dependence: Dependence) -> str | None:
+    """Why the missing outcome cannot give a text other ids; None if it can."""
+    way = _way_not_taken(site)
+    if _only_raises(way) or _is_asserted(site.node):
+        return "that only raises"
+    if _only_logs(site):
+        return "that only logs"
+    if not site.is_in_encoding:
+        return "it has no part in finding the ids"
+    if _is_type_test(site):
+        return "that depends on an argument's type, and not on the text"
+    if not any(map(dependence.depends, _deciding_code(site))):
+        return "that depends on a setting or an argument, and not on the text"
+    if _is_failed_lookup(site) and _UNKNOWN_TOKEN.search(" ".join(map(ast.unparse, way[:1]))):
+        return "that is for a token outside the vocabulary, and no text gave one"
+    return None
+
+
+def _whole_test(site: Site) -> tuple[Any, bool]:
+    """The `and`, `or` and `not` that a test is part of, and which way its missing outcome pushes all that."""
+    node, outcome = site.node, bool(site.missing)
+    while isinstance(node.parent, (ast.BoolOp, ast.UnaryOp)):
+        node = node.parent
+        if isinstance(node, ast.UnaryOp):
+            outcome = not outcome
+    return node, outcome
+
+
+def _way_not_taken(site: Site) -> list[Any]:
+    """The code that the missing outcome leads to, as far as that is plain."""
+    if site.kind == BLOCK:
+        return list(site.node.body)
+    if site.kind != TEST:
+        return []
+    test, outcome = _whole_test(site)
+    choice = test.parent
+    if isinstance(choice, ast.IfExp) and test is choice.test:
+        return [choice.body if outcome else choice.orelse]
+    if not isinstance(choice, ast.If):
+        return []
+    if outcome:
+        return list(choice.body)
+    if choice.orelse:
+        return list(choice.orelse)
+    leaves = isinstance(choice.body[-1], (ast.Return, ast.Continue))
+    return _statements_after(choice) if leaves else []
+
+
+def _statements_after(statement: Any) -> list[Any]:
+    for _, siblings in ast.iter_fields(statement.parent):
+        if isinstance(siblings, list) and statement in siblings:
+            following = siblings[siblings.index(statement) + 1 :]
+            if not following and isinstance(statement.parent, ast.If):
+                return _statements_after(statement.parent)
+            return following
+    return []
+
+
+def _only_raises(way: list[Any]) -> bool:
+    """A `raise` that the function itself may catch is a way to other ids."""
+    if not way or not isinstance(way[-1], ast.Raise):
+        return False
+    if not all(isinstance(statement, (ast.Assign, ast.Expr)) for statement in way[:-1]):
+        return False
+    return not _may_be_caught(way[-1])
+
+
+def _may_be_caught(node: Any) -> bool:
+    path = [node, *ancestors(node)]
+    attempts = [outer for inner, outer in zip(path, path[1:]) if isinstance(outer, ast.Try) and inner in outer.body]
+    return any(not isinstance(handler.body[-1], ast.Raise) for attempt in attempts for handler in attempt.handlers)
+
+
+def _is_asserted(node: Any) -> bool:
+    return any(isinstance(each, ast.Assert) for each in ancestors(node)) and not _may_be_caught(node)
+
+
+def _only_logs(site: Site) -> bool:
+    if site.kind != TEST:
+        return False
+    choice = _whole_test(site)[0].parent
+    return isinstance(choice, ast.If) and all(map(_is_logging, choice.body + choice.orelse))
+
+
+def _is_logging(statement: Any) -> bool:
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        return bool(_LOGGING.fullmatch(ast.unparse(statement.value.func)))
+    return isinstance(statement, ast.Pass)
+
+
+def _is_type_test(site: Site) -> bool:
+    node = site.node
+    if site.kind != TEST:
+        return False
+    if _is_none_test(node):
+        nodes = list(ast.walk(outermost_function(node)))
+        return isinstance(node.left, ast.Name) and node.left.id in [e.arg for e in nodes if isinstance(e, ast.arg)]
+    call = node.left if isinstance(node, ast.Compare) else node
+    return isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and call.func.id in _TYPE_TESTS
+
+
+def _is_none_test(node: Any) -> bool:
+    if not isinstance(node, ast.Compare):
+        return False
+    other = node.comparators[0]
+    return isinstance(other, ast.Constant) and other.value is None
+
+
+def _is_failed_lookup(site: Site) -> bool:
+    """Whether the missing outcome is that something is not found in a table."""
+    node = site.node
+    if isinstance(node, ast.ExceptHandler):
+        return node.type is not None and bool(re.search("KeyError|ValueError|IndexError", ast.unparse(node.type)))
+    if not isinstance(node, ast.Compare):
+        return False
+    operator = node.ops[0]
+    if _is_none_test(node):
+        return site.missing == isinstance(operator, (ast.Is, ast.Eq))
+    return isinstance(operator, (ast.In, ast.NotIn)) and site.missing == isinstance(operator, ast.NotIn)
+
+
+def _deciding_code(site: Site) -> list[Any]:
+    node = site.node
+    if site.kind != BLOCK:
+        return [node]
+    if isinstance(node, ast.For):
+        return [node.iter]
+    if isinstance(node, ast.ExceptHandler):
+        return list(node.parent.body)  # type: ignore[attr-defined]
+    return [node.parent.subject, *filter(None, [node.guard])]
