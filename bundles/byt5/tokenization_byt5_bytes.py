@@ -104,7 +104,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "first_id": 3,
     # How byte 65 is spelled: <0x41> (hex), 65 (decimal) or A (char).
     "spelling": "char",
-    # What characters become before a text is cut into tokens.
+    # What characters become before a text is split into tokens.
     "changes": {},
     # Whether text outside ASCII is left to the backend.
     "ascii_only": False,

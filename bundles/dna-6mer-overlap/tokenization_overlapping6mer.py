@@ -112,7 +112,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "fuse_unknown": False,
     # A character that has no token and divides the text, if there is one.
     "gap": "",
-    # What characters become before a text is cut into tokens.
+    # What characters become before a text is split into tokens.
     "changes": {
         "a": "A", "c": "C", "g": "G", "t": "T", "\xdf": "SS", "\u0149": "\u02bcN", "\u01f0": "J\u030c",
         "\u0390": "\u0399\u0308\u0301", "\u03b0": "\u03a5\u0308\u0301", "\u0587": "\u0535\u0552", "\u1e96": "H\u0331",

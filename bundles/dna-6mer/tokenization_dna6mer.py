@@ -1,6 +1,6 @@
 """Dna6merTokenizer, for transformers 4.46 or later.
 
-Text is cut into 6-mers from the left. Where none starts, one letter is a token and the frame restarts.
+Text is split into 6-mers from the left. Where none starts, one letter is a token and the frame restarts.
 
     tokens           "AAAAAA"=4  "AAAAAT"=5  "AAAAAC"=6  "AAAAAG"=7  "AAAATA"=8  ...  "N"=4104  (4,101 in all)
     special tokens   "<unk>"=0  "<pad>"=1  "<mask>"=2  "<cls>"=3  "<eos>"=4105  "<bos>"=4106
@@ -111,7 +111,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "fuse_unknown": False,
     # A character that has no token and divides the text, if there is one.
     "gap": "",
-    # What characters become before a text is cut into tokens.
+    # What characters become before a text is split into tokens.
     "changes": {},
     # Whether text outside ASCII is left to the backend.
     "ascii_only": False,
@@ -1725,7 +1725,7 @@ class Dna6merTokenizer(
     _Encoding,
     _Loading,
 ):
-    """Text is cut into 6-mers from the left. Where none starts, one letter is a token and the frame restarts.
+    """Text is split into 6-mers from the left. Where none starts, one letter is a token and the frame restarts.
 
     >>> tokenizer = Dna6merTokenizer()
     >>> tokenizer("ACNGTACGTAC")["input_ids"]

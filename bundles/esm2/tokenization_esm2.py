@@ -108,7 +108,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "fuse_unknown": True,
     # A character that has no token and divides the text, if there is one.
     "gap": " ",
-    # What characters become before a text is cut into tokens.
+    # What characters become before a text is split into tokens.
     "changes": {
         "\t": " ", "\n": " ", "\x0b": " ", "\x0c": " ", "\r": " ", "\x1c": " ", "\x1d": " ", "\x1e": " ", "\x1f": " ",
         "\x85": " ", "\xa0": " ", "\u1680": " ", "\u2000": " ", "\u2001": " ", "\u2002": " ", "\u2003": " ",

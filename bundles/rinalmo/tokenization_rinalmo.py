@@ -108,7 +108,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "fuse_unknown": False,
     # A character that has no token and divides the text, if there is one.
     "gap": "",
-    # What characters become before a text is cut into tokens.
+    # What characters become before a text is split into tokens.
     "changes": {
         "U": "T", "a": "A", "b": "B", "c": "C", "d": "D", "g": "G", "h": "H", "i": "I", "k": "K", "m": "M", "n": "N",
         "r": "R", "s": "S", "t": "T", "u": "T", "v": "V", "w": "W", "y": "Y", "\xdf": "SS", "\u0131": "I",

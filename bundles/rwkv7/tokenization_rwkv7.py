@@ -1,6 +1,6 @@
 """Rwkv7Tokenizer, for transformers 4.46 or later.
 
-From the left, the UTF-8 text is cut at the longest of 65,529 byte strings that matches.
+From the left, the UTF-8 text is split at the longest of 65,529 byte strings that matches.
 
     tokens           "\\u0100"=1  "\\u0101"=2  "\\u0102"=3  "\\u0103"=4  "\\u0104"=5  ...
                      "\\u0120\\u0120\\u0120\\u0120\\u0120\\u0120\\u0120\\u0120\\u0120\\u...=65529  (65,529 in all)
@@ -120,7 +120,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "has_words": False,
     # A word of more bytes is the unknown token.
     "longest_word": None,
-    # What characters become before a text is cut into tokens.
+    # What characters become before a text is split into tokens.
     "changes": {},
     # Whether text outside ASCII is left to the backend.
     "ascii_only": False,
@@ -2152,7 +2152,7 @@ class Rwkv7Tokenizer(
     _CopiedFiles,
     _Loading,
 ):
-    """From the left, the UTF-8 text is cut at the longest of 65,529 byte strings that matches.
+    """From the left, the UTF-8 text is split at the longest of 65,529 byte strings that matches.
 
     >>> tokenizer = Rwkv7Tokenizer()
     >>> tokenizer(" Hello")["input_ids"]

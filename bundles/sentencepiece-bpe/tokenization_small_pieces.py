@@ -1,6 +1,6 @@
 """SmallPiecesTokenizer, for transformers 4.46 or later.
 
-A SentencePiece BPE model cuts the text into 796 pieces. A character that has no piece is its bytes.
+A SentencePiece BPE model splits the text into 796 pieces. A character that has no piece is its bytes.
 
     tokens           "<0x00>"=4  "<0x01>"=5  "<0x02>"=6  "<0x03>"=7  "<0x04>"=8  ...  "3"=799  (796 in all)
     special tokens   "<unk>"=0  "<s>"=1  "</s>"=2  "<pad>"=3  "<image>"=800
@@ -2395,7 +2395,7 @@ class SmallPiecesTokenizer(
     _CopiedFiles,
     _Loading,
 ):
-    """A SentencePiece BPE model cuts the text into 796 pieces. A character that has no piece is its bytes.
+    """A SentencePiece BPE model splits the text into 796 pieces. A character that has no piece is its bytes.
 
     >>> tokenizer = SmallPiecesTokenizer()
     >>> tokenizer("the work")["input_ids"]

@@ -103,7 +103,7 @@ CHECKSUM: int = 2686487207
 
 # The keyword arguments of the accelerator's `_Engine`.
 ENGINE_SETTINGS: dict[str, Any] = {
-    # Text is cut at "whitespace", by the "pattern", or at the "longest" word.
+    # Text is split at "whitespace", by the "pattern", or at the "longest" word.
     "split": "pattern",
     # The regex whose matches are the pieces, if text is cut by one.
     "pattern": (
@@ -118,7 +118,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "fuse_unknown": False,
     # A character that has no token and divides the text, if there is one.
     "gap": "",
-    # What characters become before a text is cut into tokens.
+    # What characters become before a text is split into tokens.
     "changes": {},
     # Whether text outside ASCII is left to the backend.
     "ascii_only": False,

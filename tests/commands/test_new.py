@@ -32,7 +32,7 @@ def test_a_family_starts_with_a_true_example(tmp_path, family):
     assert tokenizer.encode(example.text) == example.ids
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.slow] * (name == "rwkv7")) for name in NAMES])
 def test_like_copies_a_bundles_sources(tmp_path, name):
     hubtok.new(tmp_path, like=name)
     sources = [file for file, entry in read_lock(BUNDLES / name).files.items() if entry.role == "source"]
@@ -110,8 +110,34 @@ def test_the_next_command_is_printed(tmp_path):
     assert "hubtok render 'a b' && hubtok validate 'a b'" in cli("new", "a b", "--family", "kmer", cwd=tmp_path).stdout
 
 
+@pytest.mark.slow
 def test_the_shell_completes_bundle_names():
     words = {"_HUBTOK_COMPLETE": "complete_bash", "COMP_WORDS": "hubtok new x --like r", "COMP_CWORD": "4"}
     script = shutil.which("hubtok", path=Path(sysconfig.get_path("scripts")))
     result = subprocess.run([script], env={**os.environ, **words}, capture_output=True, text=True)
     assert result.stdout.split() == ["rinalmo", "rwkv7"]
+
+
+def test_the_bar_is_a_space_for_speech_and_a_character_for_ocr(tmp_path):
+    (tmp_path / "speech.txt").write_text("\n".join(["<pad>", "<unk>", *"|EA'"]))
+    (tmp_path / "ocr.txt").write_text("\n".join([*"|EA'ab!", "<pad>"]))
+    speech, ocr = (started(tmp_path / name, vocab=tmp_path / f"{name}.txt") for name in ("speech", "ocr"))
+    assert (speech.encode("A E"), speech.decode([4, 2, 3])) == ([4, 2, 3], "A E")
+    assert (ocr.encode("a|b"), ocr.decode([4, 0, 5])) == ([4, 0, 5], "a|b")
+
+
+@pytest.mark.parametrize("start", [{"family": "alphabet"}, {"like": "rinalmo"}])
+def test_no_accelerate_is_written_into_the_spec(tmp_path, start):
+    assert not load_spec(hubtok.new(tmp_path, accelerate=False, **start).folder).accelerate
+
+
+def test_an_interrupt_leaves_no_folder(tmp_path, monkeypatch):
+    def replace_unless_in_the_bundle(source, target, replace=os.replace):
+        if Path(target).is_relative_to(tmp_path):
+            raise KeyboardInterrupt
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", replace_unless_in_the_bundle)
+    with pytest.raises(KeyboardInterrupt):
+        hubtok.new(tmp_path / "b", family="bytes")
+    assert list(tmp_path.iterdir()) == []

@@ -13,6 +13,7 @@ from reference.naive import Naive
 SPELLINGS = ["<s>", "</s>", "<s", "[P]", "<é>", "a b", "中文", "x:1", "AC", "§", "\x01", "7", '"""', "<" * 200]
 RESERVED = ["[R]", "AA", "?", "N", "CAT", "a c"]
 ROLES = ["pad_token", "bos_token", "eos_token", "cls_token", "sep_token", "mask_token"]
+DRAWN_FAMILIES = [name for name, family in FAMILIES.items() if family.engine]
 CHARACTERS = st.sampled_from(LETTERS)
 
 
@@ -91,6 +92,8 @@ def _token_tables(draw, drawn):
     spellings = ["<unk>"] * drawn.has_unknown + draw(st.lists(st.sampled_from(SPELLINGS), unique=True, max_size=4))
     spellings += draw(st.lists(st.sampled_from(RESERVED), unique=True, max_size=2))
     spellings = [token for token in spellings if token not in drawn.special]
+    if len(drawn.pieces) >= 256 and draw(one_of(1, 1, 1, 0)):
+        spellings = [token for token in spellings if len(token) > 1]  # A byte has that name, so it would be refused.
     taken = {*drawn.pieces, *drawn.special.values()}
     free = [index for index in range(max(taken) + 9) if index not in taken]
     tables = {"special": dict(drawn.special), "added": {}, "reserved": {}}

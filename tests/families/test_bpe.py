@@ -49,7 +49,7 @@ def test_a_tokenizer_json_whose_merges_are_not_its_ids_is_refused(tmp_path):
     assert found.startswith("v: model.merges: are not those that its ids give as ranks")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_gpt2(tmp_path):
     source = hf_hub_download("openai-community/gpt2", "tokenizer.json")
     with open(source, "rb") as file:
@@ -69,3 +69,22 @@ def test_gpt2(tmp_path):
         assert ours.decode(ours.encode(text)) == text
 
     check()
+
+
+@pytest.mark.parametrize("astral", [r"\U00020000-\U0002A6DF", r"\u{20000}-\U{2A6DF}", r"\x{20000}-\x{2A6DF}"])
+def test_a_range_beyond_the_basic_plane(tmp_path, astral):
+    ours, theirs = bundle(tmp_path, [*SINGLE_BYTES, b"AB", b"00", b"\xf0\xa0"], rf"[{astral}]+|[\s\S]")
+    texts = ["AB00", "\U00020000\U00020001AB", "U0002"]
+    assert ours(texts)["input_ids"] == list(map(theirs.encode_ordinary, texts))
+
+
+@pytest.mark.parametrize("pattern", [r"(?i)\p{Lu}+|.", r"(?i:a|[(\P{Ll}])", r"(?i:(b)\p{Uppercase})"])
+def test_a_case_property_is_refused_where_case_is_ignored(tmp_path, pattern):
+    spec = f"{HEAD}[vocab]\nfamily = 'bpe'\nfile = 'v'\npattern = '{pattern}'\n"
+    (problem,) = problems(tmp_path, spec, {"v": as_ranks(SINGLE_BYTES)})
+    assert "under (?i) means something else" in problem
+
+
+def test_a_case_property_may_follow_a_group_that_ignores_case(tmp_path):
+    ours, theirs = bundle(tmp_path, [*SINGLE_BYTES, b"AB", b"ab"], r"(?i:'s|[(])|\p{Lu}+|[\s\S]")
+    assert ours.encode("ABab'S") == theirs.encode_ordinary("ABab'S")

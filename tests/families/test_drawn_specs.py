@@ -1,11 +1,9 @@
 """Whole specs, drawn over every family and key: each is refused with a reason, or is exact on every route."""
 
 import os
-import sys
 import tempfile
 from collections import Counter
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import pytest
@@ -15,25 +13,14 @@ from hypothesis import strategies as st
 
 import hubtok
 from drawn.kit import LETTERS
-from drawn.specs import bundles
+from drawn.specs import DRAWN_FAMILIES, bundles
 from hubtok.errors import SpecError
-from hubtok.families import FAMILIES
 from reference.drawing import ARGUMENTS, id_lists, quick, texts
-from reference.loading import is_direct, load, load_bare, load_stock, warmed
+from reference.loading import cold, is_direct, load, load_bare, load_stock, warmed
 from reference.routes import assert_decodes, assert_every_route, assert_same_call
 from sources import lint, write
 
 EXAMPLES = int(os.environ.get("HUBTOK_EXAMPLES", "15"))
-
-
-def assert_backend_decodes(naive, bare, rows, replaces_alike):
-    """With a large vocabulary, the class leaves its first short rows to the backend in these cases."""
-    plain_ids = {*naive.pieces, *naive.special.values(), *naive.added.values()}
-    rows = [[index for index in row if index in plain_ids] for row in rows]
-    for row, skip in product(rows, (False, True)):
-        text = bare.decode(row, skip_special_tokens=skip)
-        if "\ufffd" not in text or (replaces_alike and naive.errors == "replace"):
-            assert text == naive.decode(row, skip)
 
 
 def assert_exact(folder, naive, data):
@@ -48,17 +35,14 @@ def assert_exact(folder, naive, data):
     for inputs in ([batch[0]], [batch], [batch, batch[::-1]]):
         assert_same_call(tokenizer, stock, inputs, data.draw(ARGUMENTS))
     assert_decodes(naive, tokenizer, data.draw(st.lists(id_lists(naive), min_size=3, max_size=3)))
-    if not naive.clamp and not naive.decoded:
-        rows = data.draw(st.lists(id_lists(naive), min_size=20, max_size=20))
-        engine = sys.modules[type(tokenizer).__module__]._Engine
-        assert_backend_decodes(naive, bare, rows, engine.backend_replaces_alike)
+    assert_decodes(naive, cold(load(folder)), data.draw(st.lists(id_lists(naive), min_size=20, max_size=20)))
     if not naive.clamp:
         # A missing byte leaves half a character, which tokenizer.json alone always decodes as U+FFFD.
         wanted = replace(naive, errors="replace").decode(naive.ids(long), skip=False)
         assert bare.decode(naive.ids(long), skip_special_tokens=False) == wanted
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", DRAWN_FAMILIES)
 @pytest.mark.slow
 def test_a_drawn_spec_is_refused_or_exact(family, tmp_path):
     outcomes = Counter()

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import hubtok
+from hubtok.rendering import build
 from reference.loading import load, load_bare, warmed
 from sources import HEAD, UNKNOWN, problems, write
 
@@ -51,3 +52,25 @@ def test_a_window_that_spells_a_special_kmer_gets_its_id(tmp_path, stride):
 def test_a_special_kmer_is_a_special_token_of_the_file(tmp_path, token, reason):
     (problem,) = problems(tmp_path, f"{KMERS}special_kmers = ['{token}']\n{SPECIAL}", KMER_FILE)
     assert reason in problem
+
+
+@pytest.mark.parametrize("family", ["family = 'alphabet'", "family = 'words'\nsplit = 'longest'"])
+def test_a_replacement_may_be_a_special_character(tmp_path, family):
+    tokens = UNKNOWN.replace("[config]", "'|' = 3\n[config]")
+    spec = f"{HEAD}[vocab]\n{family}\nsymbols = 'AB'\nfirst_id = 1\n{tokens}[encode]\nreplace = {{ ' ' = '|' }}\n"
+    assert_ids(write(tmp_path, spec), ["A B|A?"], [[1, 3, 2, 3, 1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("vocab", "more", "key"),
+    [
+        ("family = 'alphabet'\nspelling = 'hex'", "", "vocab.spelling"),
+        ("family = 'alphabet'", "[encode]\nreplace = { N = '<unk>' }", "encode.replace"),
+        ("family = 'alphabet'", "[decode]\nerrors = 'ignore'", "decode.errors"),
+        ("family = 'words'", "", "decode.separator"),
+    ],
+)
+def test_a_mistake_that_a_release_rendered_is_named_and_still_renders(tmp_path, vocab, more, key):
+    built = build(write(tmp_path, f"{HEAD}[vocab]\n{vocab}\nsymbols = 'AB'\nfirst_id = 1\n{UNKNOWN}{more}"))
+    (warning,) = built.family.problems.warnings
+    assert f"hubtok.toml: {key}: " in warning

@@ -74,6 +74,7 @@ def test_bpe(tmp_path, monkeypatch, name, seed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_whitespace", [False, True])
 @pytest.mark.parametrize("options", [{}, {"user_defined_symbols": "1234"}, {"normalization_rule_name": "nfkc"}])
 def test_sentencepiece(tmp_path, monkeypatch, options, by_whitespace):

@@ -21,7 +21,7 @@ from hubtok.errors import UsageError
 from hubtok.families import load_spec
 from reference.loading import load, load_bare
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.exhaustive
 
 ATOMS = [*" " * 6, *"\t\n\r\0\x01▁\xa0\u3000\u200d\u0301\u0323\u3099\u1100\u1161¨ªＡｶﾞﬁé😀🏻가'.0<>", "\r\n", "<0x41>"]
 ATOMS += ["今天天气很好。", "Привет, мир", "It's 12345.6, isn'T it?", "مرحبا", "ACGT" * 80, "=" * 70]
@@ -123,3 +123,34 @@ def test_unigram_differs_only_where_two_cuts_have_the_same_score(tmp_path, repo_
     theirs = SentencePieceProcessor(model_file=hf_hub_download(repo_id, file))
     rows, wanted = ids_by_both_routes(tmp_path, from_hub(tmp_path, repo_id, file)), theirs.encode(mixed_texts())
     assert differing(list(map(sorted, rows)), map(sorted, wanted)) == []
+
+
+@pytest.mark.parametrize(
+    ("repo_id", "file", "family"),
+    [
+        ("google-bert/bert-base-uncased", "vocab.txt", "wordpiece"),
+        ("google-bert/bert-base-cased", "vocab.txt", "wordpiece"),
+        ("google-bert/bert-base-multilingual-cased", "vocab.txt", "wordpiece"),
+        ("google-bert/bert-base-uncased", "tokenizer.json", "stock"),
+        ("google-t5/t5-small", "tokenizer.json", "stock"),
+        ("FacebookAI/xlm-roberta-base", "tokenizer.json", "stock"),
+    ],
+)
+def test_a_family_without_an_engine_answers_as_tokenizers_does(tmp_path, repo_id, file, family):
+    theirs = Tokenizer.from_file(hf_hub_download(repo_id, "tokenizer.json"))
+    result = hubtok.new(tmp_path / "bundle", vocab=from_hub(tmp_path, repo_id, file))
+    assert result.family == family
+    hubtok.render(result.folder)
+    ours = load(result.folder)
+    assert ours.get_vocab() == theirs.get_vocab()
+
+    wanted = [encoding.ids for encoding in theirs.encode_batch_fast(mixed_texts())]
+    assert differing(ours(mixed_texts())["input_ids"], wanted) == []
+    decoded = ours.batch_decode(wanted, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    assert differing(decoded, theirs.decode_batch(wanted)) == []
+    first, second = mixed_texts()[:300], [f"{text}." for text in mixed_texts()[300:600]]
+    pairs = theirs.encode_batch(list(zip(first, second, strict=True)))
+    got = ours(first, second, return_token_type_ids=True, return_offsets_mapping=True)
+    assert got["input_ids"] == [pair.ids for pair in pairs]
+    assert got["token_type_ids"] == [pair.type_ids for pair in pairs]
+    assert got["offset_mapping"] == [pair.offsets for pair in pairs]

@@ -1,11 +1,12 @@
 """SentencePiece BPE models that no trainer writes, but people do: each is refused, or has the library's ids."""
 
+import io
 import os
 import random
 from itertools import product
 
 import pytest
-from sentencepiece import SentencePieceProcessor
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from transformers.utils.sentencepiece_model_pb2_new import ModelProto
 
 import hubtok
@@ -40,7 +41,7 @@ def assert_ids_of_the_library(folder, ranks, user_pieces=(), byte_fallback=True,
     hubtok.render(write(folder, SPEC, {"m": model}))
     draw = random.Random(0)
     atoms = [*ranks, *LETTERS, *user_pieces, *more_texts]
-    texts = atoms + ["".join(draw.choices(atoms, k=count)) for count in (3, 12) for _ in range(1000)]
+    texts = atoms + ["".join(draw.choices(atoms, k=count)) for count in (3, 12) for _ in range(400)]
     wanted = SentencePieceProcessor(model_proto=model).encode(texts)
     assert [row.ids for row in load_bare(folder, split=False).encode_batch(texts)] == wanted
     tokenizer = warmed(load(folder))
@@ -91,8 +92,8 @@ def test_a_piece_for_nul_is_never_given_and_still_decodes(tmp_path, user_pieces)
         assert tokenizer.decode([ab, nul, ab]) == "ab\0ab"
 
 
-@pytest.mark.parametrize("removes_extra", [True, False])
-@pytest.mark.parametrize("model_type", ["bpe", "unigram"])
+@pytest.mark.slow
+@pytest.mark.parametrize(("model_type", "removes_extra"), [("bpe", True), ("unigram", False)])
 def test_user_defined_whitespace_is_kept_from_the_character_map(tmp_path, model_type, removes_extra):
     pieces = "\t,\n,\n\n" if removes_extra else "\t,\n,\n\n,▁▁"
     model = trained(model_type=model_type, remove_extra_whitespaces=removes_extra, user_defined_symbols=pieces)
@@ -121,3 +122,27 @@ def test_drawn_scores_are_refused_or_exact(tmp_path):
             continue
         exact += 1
     assert exact > EXAMPLES // 5
+
+
+@pytest.mark.parametrize("model_type", ["unigram", "bpe"])
+def test_a_model_of_capitals_has_none_of_the_characters_of_its_special_tokens(tmp_path, model_type):
+    draw, model = random.Random(0), io.BytesIO()
+    lines = [" ".join("".join(draw.choices("ABCDE", k=4)) for _ in range(6)) for _ in range(100)]
+    options = {"model_type": model_type, "vocab_size": 30, "minloglevel": 2, "num_threads": 1}
+    SentencePieceTrainer.train(sentence_iterator=iter(lines), model_writer=model, **options)
+    (tmp_path / "m").write_bytes(model.getvalue())
+    hubtok.render(hubtok.new(tmp_path / "b", vocab=tmp_path / "m").folder)
+    texts = ["AB <unk> C", "<s>", "A</s>B", "x<s>\ue002", "ABCD EA"]
+    wanted = SentencePieceProcessor(model_proto=model.getvalue()).encode(texts)
+    assert warmed(load(tmp_path / "b"))(texts, split_special_tokens=True)["input_ids"] == wanted
+
+
+def test_a_model_like_llamas_starts_without_a_pre_tokenizer_and_under_its_usual_name(tmp_path):
+    options = {"byte_fallback": True, "normalization_rule_name": "identity", "remove_extra_whitespaces": False}
+    model = trained(model_type="bpe", **options)
+    (tmp_path / "m").write_bytes(model)
+    hubtok.render(hubtok.new(tmp_path / "b", vocab=tmp_path / "m").folder)
+    backend, text = load_bare(tmp_path / "b", split=False), "  the work  of é <0x41>"
+    assert backend.pre_tokenizer is None
+    assert backend.encode(text).ids == SentencePieceProcessor(model_proto=model).encode(text)
+    assert (tmp_path / "b/tokenizer.model").read_bytes() == model

@@ -9,7 +9,7 @@ import pytest
 
 from hubtok.families import FamilySpec, load_spec
 from hubtok.rendering import build
-from hubtok.spec.refusals import known_keys
+from hubtok.rendering.trial import backend_of_sources
 from reference.contracts import BUNDLES, NAMES
 from sources import BYTES, HEAD, ROOT, SINGLE_BYTES, UNKNOWN, as_ranks, cli, problems, write
 
@@ -25,8 +25,8 @@ CASES = [
     (BYTES + "[special_tokens]\n'<a>' = {id = 300, strip = true}", 'special_tokens."<a>".strip: unknown key'),
     (HEAD, "vocab: is required"),
     (HEAD + "vocab = 3", "vocab: must be a table, not 3."),
-    (BYTES.replace("bytes", "wordpiece"), "vocab.family: must be 'bytes', 'alphabet', 'greedy', 'kmer'"),
-    (BYTES.replace("bytes", "wordpiece"), "', not 'wordpiece'."),
+    (BYTES.replace("bytes", "unigram"), "vocab.family: must be 'bytes', 'alphabet', 'greedy', 'kmer'"),
+    (BYTES.replace("bytes", "unigram"), "', not 'unigram'."),
     (BYTES.replace('"bytes"', "7"), "', not 7."),
     (HEAD + "[vocab]\nsize = 3", "vocab.family: is required"),
     (BYTES + "file = 'v.json'", 'vocab.file: does not apply to family "bytes"'),
@@ -104,7 +104,7 @@ CASES = [
     (WORDS + "pattern = 'a'\n" + UNKNOWN + "[encode]\nfuse_unknown = true", "encode.fuse_unknown: cannot be exact"),
     (WORDS + UNKNOWN + "[encode]\nwhitespace = 'drop'", "encode.whitespace: would make one word of every text"),
     (BPE + "pattern = '(?:\\p{L}+ ?)+!'", "vocab.pattern: can take exponential time"),
-    (BYTES + "[special_tokens]\n'<x>' = { id = 300, count = 2 }", "a block needs {n} in its spelling"),
+    (BYTES + "[special_tokens]\n'<x>' = { id = 300, count = 2 }", "a block needs {n} in its name"),
     ("remote_code = 'none'\n" + BYTES + "[decode]\nclamp = [1, 2]", "decode.clamp"),
     (HEAD + "[vocab]\nfamily = 'greedy'", "vocab.file: is required"),
     (BPE, "vocab.pattern: is required"),
@@ -176,9 +176,17 @@ def test_the_schema_accepts_the_bundles_and_refuses_a_typo():
         jsonschema.validate(tomllib.loads(BYTES + "sise = 3"), schema)
 
 
-def test_the_reference_has_every_key():
-    written = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/spec.md").read_text("utf-8")))))
-    assert {key.name for key in known_keys(FamilySpec)} <= written
+def test_every_key_has_a_description():
+    schema = FamilySpec.model_json_schema()
+    keys = [item for table in [schema, *schema["$defs"].values()] for item in table.get("properties", {}).items()]
+    assert len(keys) > 80
+    assert [name for name, key in keys if "description" not in key and "$ref" not in key] == []
+
+
+def test_the_manuals_first_spec_gives_its_example(tmp_path):
+    spec = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/spec.md").read_text("utf-8"), re.DOTALL)[0]
+    (example,) = load_spec(write(tmp_path, spec)).examples
+    assert backend_of_sources(tmp_path).encode(example.text).ids == example.ids
 
 
 @pytest.mark.parametrize(("keys", "fix"), [("", 'split = "before-space"'), ("split = 'before-space'", "unk_token")])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from hubtok.families.base import Setting
-from hubtok.families.drafting import LIKELY, Drafter, add_sample_tokens, draft_of, use_file_of_words
+from hubtok.families.drafting import LIKELY, MOSTLY, Drafter, add_sample_tokens, draft_of, use_file_of_words
 from hubtok.families.evidence import Evidence, fused_or_not
 from hubtok.families.lookup import Lookup
 from hubtok.pipeline import components as parts
@@ -12,6 +12,7 @@ from hubtok.pipeline.regexes import ANY, none_of
 from hubtok.spec.draft import Draft
 from hubtok.spec.model import Vocab
 from hubtok.spec.vocabulary.found import FoundFile
+from hubtok.spec.vocabulary.special import role_of
 from hubtok.spec.vocabulary.table import Ordinary
 
 
@@ -46,7 +47,7 @@ class AlphabetDrafter(Drafter):
         for word in found.words:
             if len(word) > 1:
                 draft.add_special(word, found.texts[word])
-        if "|" in found.words and "E" in found.words and "'" in found.words and " " not in found.words:
+        if _is_for_speech(found):
             doubt = 'In vocabularies for speech, "|" stands for the space between words.'
             draft.guess("encode.replace", {" ": "|"}, doubt)
             draft.set("decode.replace", {"|": " "})
@@ -54,7 +55,7 @@ class AlphabetDrafter(Drafter):
 
     def candidates(self, evidence: Evidence) -> Iterator[Draft]:
         letters = {word: token_id for word, token_id in evidence.words.items() if len(word) == 1}
-        if not letters or len(letters) < 0.8 * len(evidence.words):
+        if not letters or len(letters) < MOSTLY * len(evidence.words):
             return
         draft = evidence.draft(_blank())
         if not evidence.list_words(draft, letters):
@@ -64,6 +65,15 @@ class AlphabetDrafter(Drafter):
 
 def _blank() -> Draft:
     return draft_of("alphabet", "one id for each character", "A tokenizer with one token for each character.")
+
+
+def _is_for_speech(found: FoundFile) -> bool:
+    """CTC needs a pad token, and speech has no letter case and hardly any punctuation. A list for OCR has those."""
+    letters = "".join(word for word in found.words if len(word) == 1)
+    signs = {char for char in letters if char.isascii() and not char.isalnum()}
+    has_one_case = letters in (letters.lower(), letters.upper())
+    has_pad_token = "pad_token" in map(role_of, found.texts)
+    return has_pad_token and has_one_case and {"|"} <= signs <= set("|'-.")
 
 
 class Alphabet(Lookup):
@@ -81,7 +91,7 @@ class Alphabet(Lookup):
         symbols = self.listed("vocab.symbols", self.keys.symbols)
         if symbols is None:
             return None
-        return self.numbered(symbols)
+        return self.with_inserted_tokens(self.numbered(symbols))
 
     def cutting_steps(self) -> list[parts.Component]:
         """Each token is a word of its own, which is what whole-word masking and token classification need."""

@@ -10,6 +10,7 @@ from hubtok.pipeline.characters import replacing_steps
 from hubtok.pipeline.components import Component
 from hubtok.spec.blocks import token_key
 from hubtok.spec.model import TOKEN_TABLES, Spec, Vocab
+from hubtok.spec.problems import quoted
 from hubtok.spec.refusals import foreign_key_message
 from hubtok.spec.sources import Sources
 from hubtok.spec.vocabulary.entries import VocabFile
@@ -29,6 +30,8 @@ class Pipeline:
     pre_tokenizers: list[Component]
     model: Component
     decoders: list[Component]
+    post_processor: Component | None = None
+    """By default it is made from `encode.single` and `encode.pair`."""
 
 
 class Setting(NamedTuple):
@@ -53,6 +56,13 @@ NO_JAVASCRIPT = RuntimeGap(
 )
 
 
+STREAM_NOTE = (
+    "If an invalid byte directly follows a character that is made of byte tokens, the DecodeStream of tokenizers "
+    'raises "Invalid prefix". Decoding all the ids at once works.'
+)
+"""Its ByteFallback makes U+FFFD of the whole run of bytes, and so takes back text that the stream has given."""
+
+
 class Family(ABC):
     """One spec's algorithm: its vocabulary, the same algorithm as a Rust pipeline, and its engine's settings."""
 
@@ -60,6 +70,8 @@ class Family(ABC):
     """The model of its [vocab] table. The `family` in it is the family's name."""
     optional_keys: ClassVar[set[str]] = set()
     """Which of "encode.fuse_unknown", "decode.separator" and "single_word" it takes. It refuses the others."""
+    refused_keys: ClassVar[set[str]] = set()
+    """Keys outside [vocab] that other families take, and it does not."""
     drafter: ClassVar[Drafter]
     engine: ClassVar[str | None] = None
     """The file in templates/engines that encodes for it, without .py. Without one, the backend takes every call."""
@@ -96,7 +108,14 @@ class Family(ABC):
             return name in cls.Keys.model_fields
         if name == "single_word":
             return table != "reserved_tokens" and "single_word" in cls.optional_keys
-        return key in cls.optional_keys or key not in _OPTIONAL_KEYS
+        if key in _OPTIONAL_KEYS:
+            return key in cls.optional_keys
+        return key not in cls.refused_keys
+
+    @classmethod
+    def completed(cls, spec: Spec, sources: Sources) -> Spec:
+        """The spec with what its files add to it, if they can."""
+        return spec
 
     def load(self) -> None:
         """Read the vocabulary and check it. What is wrong is left in `problems`."""
@@ -104,19 +123,41 @@ class Family(ABC):
         ordinary = self.ordinary()
         if ordinary is None:
             return
-        vocabulary = complete(self.spec, ordinary, self.problems, self.least_size)
+        vocabulary = self.complete_vocabulary(ordinary)
         if vocabulary is None:
             return
         self.vocabulary = vocabulary
         self.check()
-        if self.spec.encode.surrogates == "unknown" and self.unknown_character is None:
+        self._check_inserted_tokens()
+        if self.spec.encode.surrogates == "unknown" and not self._has_lasting_unknown_character():
             message = 'needs a character that always gives the unknown token, and this has none. Choose "fffd".'
             self.problems.at_key("encode.surrogates", message)
 
+    def complete_vocabulary(self, ordinary: dict[int, Ordinary]) -> Vocabulary | None:
+        """With the spec's own tokens, and placeholders for the ids that no token has."""
+        return complete(self.spec, ordinary, self.problems, self.least_size)
+
+    def _has_lasting_unknown_character(self) -> bool:
+        char = self.unknown_character
+        return char is not None and not any(step.may_replace(char) for step in self.leading_steps)
+
+    def _check_inserted_tokens(self) -> None:
+        """Special and added tokens are found before the steps, so a step cannot make one."""
+        for text in self.steps.inserted_texts():
+            if text in self.spec.tokens and not self.gives_token_for(text):
+                finding = f"inserts {quoted(text)} as ordinary text, since special and added tokens are found earlier"
+                report = self.problems.at_key if self.spec.encode.steps else self.problems.warn_at_key
+                report(self.key_of_step("replace"), f"{finding}. Insert an ordinary token.")
+
+    def gives_token_for(self, text: str) -> bool:
+        """Whether a special or added token's text gets that token's id, if a step inserts it."""
+        return self.spec.tokens[text].id in self.vocabulary.ordinary
+
     def _refuse_foreign_keys(self) -> None:
         """No key is silently without effect."""
-        for key in _OPTIONAL_KEYS:
-            if attrgetter(key)(self.spec) and not self.takes(key):
+        defaults = Spec.model_construct()  # type: ignore[call-arg]
+        for key in (*_OPTIONAL_KEYS, *sorted(self.refused_keys)):
+            if attrgetter(key)(self.spec) != attrgetter(key)(defaults) and not self.takes(key):
                 self.problems.at_key(key, foreign_key_message(self.keys.family))
         for table in TOKEN_TABLES:
             for spelling, token in getattr(self.spec, table).items():
@@ -177,7 +218,7 @@ class Family(ABC):
         ascii_only = ascii_only or self.steps.unicode_form is not None
         table = {char: outcome for char, outcome in changes.items() if char.isascii() or not ascii_only}
         return [
-            Setting("changes", table, "What characters become before a text is cut into tokens."),
+            Setting("changes", table, "What characters become before a text is split into tokens."),
             Setting("ascii_only", ascii_only, "Whether text outside ASCII is left to the backend."),
         ]
 
@@ -213,4 +254,7 @@ class Family(ABC):
 
     def notes(self) -> list[str]:
         """What else a user must know, as sentences for the card."""
-        return []
+        losses = self.steps.losses()
+        if not losses:
+            return []
+        return [f"Decoding does not give back {', nor '.join(losses)}."]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal
 
-from hubtok.families.base import NO_JAVASCRIPT, Family, Pipeline, RuntimeGap, Setting
+from hubtok.families.base import NO_JAVASCRIPT, STREAM_NOTE, Family, Pipeline, RuntimeGap, Setting
 from hubtok.families.drafting import Drafter, draft_of
 from hubtok.families.evidence import Evidence
 from hubtok.pipeline import components as parts
@@ -21,6 +21,8 @@ SPELLINGS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 _WORDS = r"[ \t\n\r]+[^ \t\n\r]*|[^ \t\n\r]+"
 _DIGITS = "0123456789"
 _SAMPLES = ["0", "7", "!", "z", "Z", "~", "é", "中", "77", "😀"]
+_FEWEST_VOTES = 9  # One more than their ASCII bytes, which an alphabet in ASCII's order would match too.
+_MOST_TOKENS = 5000  # A larger vocabulary merges bytes, and only starts with the 256 single ones.
 
 
 class BytesKeys(Vocab):
@@ -30,7 +32,7 @@ class BytesKeys(Vocab):
     """The algorithm."""
     file: ClassVar[None] = None  # type: ignore[misc]  # The one family that reads no file, so this is no key.
     spelling: Annotated[Literal["hex", "decimal", "char"], Lower] = "hex"
-    """How a byte's token is spelled: <0x41>, 65 or A."""
+    """The name of a byte's token. Byte 65 is <0x41>, 65 or A."""
 
 
 class BytesDrafter(Drafter):
@@ -52,7 +54,7 @@ class BytesDrafter(Drafter):
         if not offsets:
             return
         ((first_id, votes),) = offsets.most_common(1)
-        if first_id < 0 or votes < 9 or len(evidence.plain) > 5000:
+        if first_id < 0 or votes < _FEWEST_VOTES or len(evidence.plain) > _MOST_TOKENS:
             return
 
         def spelled(spelling: str) -> dict[int, str]:
@@ -90,7 +92,7 @@ class Bytes(Family):
         for token in self.vocabulary.others():
             is_character = len(token) == 1 and self.keys.spelling == "hex"
             if is_character or HEX_BYTE.fullmatch(token):
-                fix = 'Spell it otherwise, or use spelling = "char".'
+                fix = 'Give it another name, or use spelling = "char".'
                 message = f"{quoted(token)} would be taken for an ordinary token. {fix}"
                 self.problems.at_key(token_key(self.spec, token), message)
                 return
@@ -140,6 +142,11 @@ class Bytes(Family):
             'A bundle with `spelling = "hex"` has the same ids, and they read it correctly.'
         )
         return [NO_JAVASCRIPT, RuntimeGap("xgrammar and llguidance", reason, is_silent=True)]
+
+    def notes(self) -> list[str]:
+        if self.keys.spelling == "char":
+            return super().notes()
+        return [*super().notes(), STREAM_NOTE]
 
     def cause_of_gaps(self) -> str:
         return f'vocab.spelling = "{self.keys.spelling}"'

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import ClassVar
 
 from hubtok.errors import UsageError
@@ -13,6 +13,8 @@ from hubtok.spec.vocabulary.special import looks_special, role_of
 from hubtok.spec.vocabulary.tokens import as_bytes
 
 CERTAIN, LIKELY, POSSIBLE, LAST_RESORT = 4, 3, 2, 1
+MOSTLY = 0.8
+"""The share of a vocabulary that must be letters, or k-mers. The rest may be tags that are not declared special."""
 SAMPLE_BYTE_TOKENS = [*(bytes([byte]) for byte in range(256)), b"th", b"he", b"the", b" the"]
 
 
@@ -50,10 +52,10 @@ def add_sample_tokens(draft: Draft) -> None:
     draft.set("vocab.first_id", 2)
 
 
-def use_file_of_words(draft: Draft, found: FoundFile) -> None:
+def use_file_of_words(draft: Draft, found: FoundFile, is_special: Callable[[str], bool] = looks_special) -> None:
     """Name the file, and declare what looks special in it."""
     _use_file(draft, found)
-    _declare_guessed(draft, found, [token for token in found.texts if looks_special(token)])
+    _declare_guessed(draft, found, [token for token in found.texts if is_special(token)])
     if "unk_token" not in draft.config:
         draft.add_special("<unk>", max(found.next_id, max(draft.declared_ids.values(), default=0) + 1))
         draft.guess("config.unk_token", "<unk>", "The file has no unknown token, so one was added after its last id.")

@@ -1,12 +1,14 @@
 """What `adopt` has seen of a running tokenizer, from which each family drafts its candidates."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hubtok.pipeline.backend import Backend
 from hubtok.spec.draft import Draft
-from hubtok.spec.model import TOKEN_TABLES
+from hubtok.spec.limits import MAX_TOKEN_BYTES
 from hubtok.spec.vocabulary.found import FoundFile, copy_into
 from hubtok.spec.vocabulary.readings import bytes_written_out
 from hubtok.spec.vocabulary.special import looks_special
@@ -28,6 +30,10 @@ class Evidence:
     """The vocabularies in its folder, and then those that it holds in memory."""
     taken_names: frozenset[str] = frozenset()
     """Those of its repo's files."""
+    backends: list[Backend] = field(default_factory=list)
+    """The backends that it holds in memory, or else its tokenizer.json."""
+    string_pairs: list[tuple[str, str]] = field(default_factory=list)
+    """Strings that stand side by side in its code."""
 
     @cached_property
     def plain(self) -> dict[str, int]:
@@ -50,6 +56,19 @@ class Evidence:
             if data:
                 strings[data] = token_id
         return strings
+
+    def longest_word(self, letter: str) -> int | None:
+        """How often a word may repeat the letter and not be the unknown token, if there is such a limit."""
+        unknown_id = self.base.declared_ids.get(self.base.config.get("unk_token", ""))
+        if unknown_id is None:
+            return None
+
+        def is_too_long(length: int) -> bool:
+            return self.encode([letter * length]) == [[unknown_id]]
+
+        if not is_too_long(MAX_TOKEN_BYTES + 1):
+            return None
+        return bisect_left(range(1, MAX_TOKEN_BYTES + 1), True, key=is_too_long) or None
 
     def draft(self, blank: Draft) -> Draft:
         draft = self.base.copy()
@@ -95,7 +114,7 @@ class Evidence:
         """
         for token, token_id in draft.declared_ids.items():
             if ordinary.get(token_id, token) not in (token, None):
-                _remove_token(draft, token)
+                draft.remove_token(token)
         rest = [token for token, token_id in self.plain.items() if token_id not in ordinary]
         for token, ids in zip(rest, self.encode(rest), strict=True):
             table = draft.added_tokens if ids == [self.plain[token]] else draft.reserved_tokens
@@ -108,12 +127,6 @@ class Evidence:
             draft.add_special(name, max(self.vocabulary.values()) + 1)
             draft.set("config.unk_token", name, "The original has no such token, and this family needs one.")
         return draft
-
-
-def _remove_token(draft: Draft, token: str) -> None:
-    for table in TOKEN_TABLES:
-        getattr(draft, table).pop(token, None)
-    draft.config = {key: value for key, value in draft.config.items() if not key.endswith("_token") or value != token}
 
 
 def fused_or_not(draft: Draft) -> Iterator[Draft]:

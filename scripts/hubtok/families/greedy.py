@@ -1,7 +1,6 @@
 """The longest token that matches, again and again, over the bytes of UTF-8."""
 
 import string
-from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -34,7 +33,7 @@ class GreedyKeys(Vocab):
     split: Annotated[Literal["none", "before-space"], Lower] = "none"
     """With "before-space", each space starts a word, and no token spans two words."""
     longest_word: Annotated[int, Field(ge=1, le=MAX_TOKEN_BYTES)] | None = None
-    """A word of more bytes is the unknown token, as in WordPiece."""
+    """A word of more bytes, its space included, is the unknown token. By default there is no limit."""
 
 
 class GreedyDrafter(Drafter):
@@ -92,7 +91,7 @@ def _learn_words(evidence: Evidence, draft: Draft) -> None:
     bare, with_blanks, blank_inside, doubled = evidence.encode(["a", " \na\n ", "a a", "aa"])
     if bare == with_blanks and blank_inside != doubled:
         draft.set("vocab.strip", True, "whitespace at the ends of a text gives no token")
-    longest_word = _longest_word(evidence)
+    longest_word = evidence.longest_word("q")
     if longest_word or _never_spans_words(evidence):
         draft.set("vocab.split", "before-space", "each space starts a word, which is matched on its own")
     if longest_word:
@@ -105,20 +104,6 @@ def _never_spans_words(evidence: Evidence) -> bool:
     rows = evidence.encode([f"~{data.decode()}~" for data in spanning])
     given_ids = {token_id for row in rows for token_id in row or ()}
     return bool(spanning) and given_ids.isdisjoint(evidence.byte_strings[data] for data in spanning)
-
-
-def _longest_word(evidence: Evidence) -> int | None:
-    """The most bytes that a word may have and not be the unknown token, if there is such a limit."""
-    unknown_id = evidence.base.declared_ids.get(evidence.base.config.get("unk_token", ""))
-    if unknown_id is None:
-        return None
-
-    def is_too_long(length: int) -> bool:
-        return evidence.encode(["q" * length]) == [[unknown_id]]
-
-    if not is_too_long(MAX_TOKEN_BYTES + 1):
-        return None
-    return bisect_left(range(1, MAX_TOKEN_BYTES + 1), True, key=is_too_long) or None
 
 
 class Greedy(Family):
@@ -172,7 +157,7 @@ class Greedy(Family):
     def summary(self) -> str:
         count = len(self.vocabulary.ordinary)
         what = "the UTF-8 text" if self.keys.split == "none" else "each word of the UTF-8 text"
-        return f"From the left, {what} is cut at the longest of {count:,} byte strings that matches."
+        return f"From the left, {what} is split at the longest of {count:,} byte strings that matches."
 
     @property
     def keeps_text(self) -> bool:
@@ -192,10 +177,11 @@ class Greedy(Family):
 
     def notes(self) -> list[str]:
         if self.keys.longest_word is None:
-            return []
+            return super().notes()
         return [
+            *super().notes(),
             f"A word of over {self.keys.longest_word} bytes is one unknown token. Only a space ends a word, so that "
-            "includes a long address, and a sentence of Chinese."
+            "includes a long address, and a sentence of Chinese.",
         ]
 
     def runtime_gaps(self) -> list[RuntimeGap]:

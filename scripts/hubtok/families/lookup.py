@@ -84,11 +84,25 @@ class Lookup(Family):
             self.problems.at_key(self.key_of_step("whitespace"), f"would drop the symbol {quoted(min(dropped))}. {fix}")
         if self.vocabulary.ids.get(self.unknown) in self.vocabulary.ordinary:
             self.problems.at_key("config.unk_token", "is a symbol too. To map characters to it, use encode.replace.")
+        if self.spec.decode.errors != "replace":
+            self.problems.warn_at_key("decode.errors", "has no effect, since every token is whole text. Remove it.")
         if self.uncuttable_tokens and not self.allows_marking:
             self.refuse_unguarded(self.uncuttable_tokens[0])
 
+    def gives_token_for(self, text: str) -> bool:
+        is_unknown_character = len(text) == 1 and text == self.unknown
+        return is_unknown_character or super().gives_token_for(text)
+
+    def with_inserted_tokens(self, ordinary: dict[int, Ordinary]) -> dict[int, Ordinary]:
+        """A special or added character that a step inserts is a symbol too, as the | of a vocabulary for speech."""
+        symbols = {token.spelling for token in ordinary.values()}
+        tokens = self.spec.tokens
+        inserted = [text for text in self.steps.inserted_texts() if len(text) == 1 and text in tokens]
+        new_symbols = [char for char in inserted if char not in symbols and char != self.unknown]
+        return {tokens[char].id: Ordinary(char, char.encode()) for char in new_symbols} | ordinary
+
     def refuse_unguarded(self, token: str) -> None:
-        message = f"{quoted(token)} would be taken for a piece of ordinary text. Spell it otherwise."
+        message = f"{quoted(token)} would be taken for a piece of ordinary text. Give it another name."
         self.problems.at_key(token_key(self.spec, token), message)
 
     @property

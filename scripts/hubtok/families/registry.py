@@ -8,11 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import Field, create_model, model_validator
+from pydantic import Field, ValidationInfo, create_model, model_validator
 
 from hubtok.families.base import Family
 from hubtok.spec.loading import read_spec_as
 from hubtok.spec.model import Encode, Spec, lower_case
+from hubtok.spec.refusals import foreign_key_message
 from hubtok.spec.sources import Sources
 from hubtok.steps.registry import WrittenSteps
 
@@ -29,20 +30,23 @@ def _find_families() -> dict[str, type[Family]]:
 
 
 FAMILIES = _find_families()
+_FAMILIES_THAT_IGNORED_SPELLING = ("alphabet", "greedy", "kmer", "words", "bpe", "sentencepiece")
 
 
 class _TolerantSpec(Spec):
     @model_validator(mode="before")
     @classmethod
-    def _tidy_vocab(cls, content: Any) -> Any:
-        """The family's name may have any letter case, and a key that has no effect at its default may be there."""
+    def _tidy_vocab(cls, content: Any, info: ValidationInfo) -> Any:
+        """The family's name may have any letter case. Up to 0.2.0, any family took the default `spelling`."""
         if not isinstance(content, dict) or not isinstance(content.get("vocab"), dict):
             return content
         vocab = dict(content["vocab"])
         if "family" in vocab:
             vocab["family"] = lower_case(vocab["family"])
-        if lower_case(vocab.get("spelling")) == "hex":
+        if lower_case(vocab.get("spelling")) == "hex" and vocab.get("family") in _FAMILIES_THAT_IGNORED_SPELLING:
             del vocab["spelling"]
+            if info.context is not None:
+                info.context.warn_at_key("vocab.spelling", foreign_key_message(vocab["family"]))
         return {**content, "vocab": vocab}
 
 
@@ -59,18 +63,22 @@ FamilySpec: type[Spec] = create_model(
     "Spec",
     __base__=_TolerantSpec,
     __doc__="A hubtok spec.",
-    vocab=(_AnyKeys, Field(discriminator="family")),
+    vocab=(_AnyKeys, Field(discriminator="family", description="The algorithm, and its ordinary tokens.")),
     encode=(_Encode, _Encode()),
 )
 
 
 def read_spec(sources: Sources) -> Spec:
     """The spec, with its problems left in `sources.problems`. Raises only if there is too little to go on with."""
-    return read_spec_as(FamilySpec, sources)
+    return read_spec_as(FamilySpec, sources, _completed)
+
+
+def _completed(spec: Spec, sources: Sources) -> Spec:
+    return FAMILIES[spec.vocab.family].completed(spec, sources)
 
 
 def load_spec(folder: str | PathLike[str]) -> Spec:
-    """The folder's spec. The files that it names are not read."""
+    """The folder's spec. The files that it names need not be there."""
     sources = Sources(Path(folder))
     spec = read_spec(sources)
     sources.problems.raise_any()

@@ -14,7 +14,7 @@ class Worked:
 
 def worked_examples(family: Family, tokenizer_json: str) -> list[Worked]:
     """The spec's examples as written, since checking them is `validate`'s job; or else one sample."""
-    spellings = dict(enumerate(family.vocabulary.ids))
+    spellings = {token_id: token for token, token_id in family.vocabulary.ids.items()}
     cases = [(example.text, example.ids) for example in family.spec.examples]
     if not cases:
         cases = [_sample(family, tokenizer_json)]

@@ -29,7 +29,7 @@ def tokenizer_json(family: Family) -> dict[str, Any]:
         "added_tokens": [{"id": token_id, **token} for token_id, token in _added_tokens(family.spec).items()],
         "normalizer": _sequence("normalizers", pipeline.normalizers),
         "pre_tokenizer": _sequence("pretokenizers", pipeline.pre_tokenizers),
-        "post_processor": _post_processor(family.spec),
+        "post_processor": pipeline.post_processor or _post_processor(family),
         "decoder": _sequence("decoders", pipeline.decoders + _replacing_decoders(family.spec)),
         "model": pipeline.model,
     }
@@ -42,7 +42,7 @@ def _added_tokens(spec: Spec) -> dict[int, dict[str, Any]]:
             "single_word": token.single_word,
             "lstrip": token.lstrip,
             "rstrip": token.rstrip,
-            "normalized": False,
+            "normalized": token.normalized,
             "special": spelling in spec.special_tokens,
         }
         for spelling, token in spec.tokens.items()
@@ -62,8 +62,9 @@ def _replacing_decoders(spec: Spec) -> list[Component]:
     return [parts.replace(old, new) for old, new in spec.decode.replace.items()]
 
 
-def _post_processor(spec: Spec) -> Component:
+def _post_processor(family: Family) -> Component:
     """There is always one: without, the second text of a pair would get type id 1, and 5.x would write its own."""
+    spec, ids = family.spec, family.vocabulary.ids
     single = parse_wrapping(spec.encode.single, spec.tokens)
     pair = parse_wrapping(spec.encode.pair, spec.tokens)
     used_tokens = sorted({piece.name for piece in [*single, *pair]}.difference(TEXTS))
@@ -71,7 +72,7 @@ def _post_processor(spec: Spec) -> Component:
         "type": "TemplateProcessing",
         "single": [_template_entry(*piece) for piece in single],
         "pair": [_template_entry(*piece) for piece in pair],
-        "special_tokens": {name: {"id": name, "ids": [spec.tokens[name].id], "tokens": [name]} for name in used_tokens},
+        "special_tokens": {name: {"id": name, "ids": [ids[name]], "tokens": [name]} for name in used_tokens},
     }
 
 

@@ -65,7 +65,7 @@ def _fault(written: str, entry: Token) -> str | None:
             return "start and step are for a block. Add count, or remove them."
         return None
     if "{n}" not in written:
-        return "a block needs {n} in its spelling, like <extra_{n}>. Add it, or remove count."
+        return "a block needs {n} in its name, like <extra_{n}>. Add it, or remove count."
     last_id = entry.id + entry.step * (entry.count - 1)
     if not 0 <= last_id < MAX_IDS:
         return f"the block's last id would be {last_id}, and an id is between 0 and {MAX_IDS - 1:,}. Lower count."

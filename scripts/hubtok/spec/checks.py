@@ -86,7 +86,7 @@ def _tokens(spec: Spec, problems: Problems) -> None:
     for spelling, token_id in spec.declared_ids.items():
         key = token_key(spec, spelling)
         if not 0 < len(spelling.encode()) <= MAX_TOKEN_BYTES:
-            problems.at_key(key, f"a token has 1 to {MAX_TOKEN_BYTES:,} bytes. Change its spelling.")
+            problems.at_key(key, f"a token has 1 to {MAX_TOKEN_BYTES:,} bytes. Rename it.")
         tables = [table for table in TOKEN_TABLES if spelling in getattr(spec, table)]
         if len(tables) > 1:
             problems.at_key(key, f"is in {tables[1]} too. Keep one of the two.")
@@ -129,6 +129,8 @@ def _wrappings(spec: Spec, problems: Problems) -> None:
     tokens = spec.tokens
     wrappings = [("encode.single", spec.encode.single, ["$A"]), ("encode.pair", spec.encode.pair, ["$A", "$B"])]
     for key, notation, texts in wrappings:
+        if not spec.encode.has_written(key.removeprefix("encode.")):
+            continue
         names = [piece.name for piece in parse_wrapping(notation, tokens)]
         if [name for name in names if name in TEXTS] != texts:
             problems.at_key(key, f"must hold {' and then '.join(texts)}, once, with spaces around.")
@@ -141,7 +143,7 @@ def _shorthand(spec: Spec, problems: Problems) -> None:
     if spec.encode.steps is None:
         return
     for key in SHORTHAND_KEYS:
-        if key in spec.encode.model_fields_set:
+        if spec.encode.has_written(key):
             message = "is short for a step, so its order beside encode.steps is unclear. Move it into that list."
             problems.at_key(f"encode.{key}", message)
 

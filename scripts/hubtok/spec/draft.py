@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hubtok.files import SPEC_NAME
-from hubtok.spec.model import SPEC_FORMAT, TOKEN_TABLES
+from hubtok.spec.model import ROLES, SPEC_FORMAT, TOKEN_TABLES
 
 _WIDTH = 120
 _FEWEST_IN_BLOCK = 4
@@ -75,6 +75,15 @@ class Draft:
         self.special_tokens[spelling] = {"id": token_id}
         for role in roles:
             self.config.setdefault(role, spelling)
+
+    def remove_token(self, token: str) -> None:
+        """From its table, and from every role that it has."""
+        for table in TOKEN_TABLES:
+            self.table(table).pop(token, None)
+        self.config = {key: value for key, value in self.config.items() if key not in ROLES or value != token}
+        named = self.config.pop("extra_special_tokens", {})
+        if other_names := {name: value for name, value in named.items() if value != token}:
+            self.config["extra_special_tokens"] = other_names
 
     @property
     def declared_ids(self) -> dict[str, int]:

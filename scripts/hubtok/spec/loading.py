@@ -3,6 +3,7 @@
 import copy
 import re
 import tomllib
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,15 +17,18 @@ from hubtok.spec.refusals import Refusal, explain, refusals_of
 from hubtok.spec.sources import Sources
 
 
-def read_spec_as(model: type[Spec], sources: Sources) -> Spec:
-    """The spec, with its problems left in `sources.problems`. Raises only if there is too little to go on with."""
+def read_spec_as(model: type[Spec], sources: Sources, complete: Callable[[Spec, Sources], Spec]) -> Spec:
+    """The spec, with its problems left in `sources.problems`. Raises only if there is too little to go on with.
+
+    `complete` may add to it what a file of the bundle says, before the keys are checked against each other.
+    """
     problems = sources.problems
     text = sources.text(SPEC_NAME)
     if text is None:
         raise problems.error()
     content = _parse(text, problems)
     try:
-        spec = model.model_validate(content)
+        spec = model.model_validate(content, context=problems)
     except ValidationError as error:
         refusals = refusals_of(error, content)
         for refusal in refusals:
@@ -33,7 +37,7 @@ def read_spec_as(model: type[Spec], sources: Sources) -> Spec:
             else:
                 problems.at_key(refusal.key, explain(refusal, model))
         spec = _without_refused_keys(model, content, refusals, problems)
-    spec = without_blocks(spec, problems)
+    spec = complete(without_blocks(spec, problems), sources)
     check_spec(spec, problems)
     return spec
 

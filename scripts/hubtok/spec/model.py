@@ -40,22 +40,27 @@ class Table(BaseModel):
 
 
 class Token(Table):
-    """A token that the spec itself names; or, with `count`, a block of them, numbered by the {n} in the spelling."""
+    """A token that the spec itself names; or, with `count`, a block of them, numbered by the {n} in their name."""
 
     id: Id
-    """The token's id, or that of a block's first token."""
+    """The token's id. In a block, that of the first token."""
     count: Annotated[int, Field(ge=1, le=MAX_DECLARED_TOKENS)] | None = None
-    """The number of tokens in the block."""
+    """Makes a block of this many tokens, each with its number in the place of {n}."""
     start: Annotated[int, Field(ge=0, lt=10**12)] = 0
-    """The {n} of the block's first token."""
+    """The number of the block's first token."""
     step: Literal[1, -1] = 1
-    """What is added to the id from one token of the block to the next."""
+    """Whether the ids of a block go up or down."""
     lstrip: bool = False
-    """Swallow the whitespace before the token."""
+    """Whether the token swallows the whitespace before it."""
     rstrip: bool = False
-    """Swallow the whitespace after the token."""
+    """Whether the token swallows the whitespace after it."""
     single_word: bool = False
-    """Match the token only where it is a whole word. For the families `stock` and `python`."""
+    """Whether it is found only as a whole word. For the families `stock` and `python`."""
+
+    @property
+    def normalized(self) -> bool:
+        """Whether it is matched after the steps. Only a token of someone else's tokenizer.json may be."""
+        return False
 
 
 def _as_token(value: Any) -> Any:
@@ -72,17 +77,17 @@ class Vocab(Table):
     """The keys of [vocab] that all families share. Each family extends this class with its own."""
 
     family: str
-    """The algorithm."""
+    """The algorithm that splits text into tokens."""
     file: str | None = None
     """The vocabulary file, in the bundle's folder."""
     first_id: Id = 0
-    """The id of the first ordinary token, unless a file gives the ids itself."""
+    """The id of the first ordinary token. Not for a file that has ids of its own."""
     size: Annotated[int, Field(ge=1, le=MAX_IDS)] | None = None
-    """The number of ids. Those that no token has get placeholders."""
+    """The number of ids; by default, the last id plus one. An id that no token has gets a placeholder."""
     placeholder: str = "<unused{id}>"
-    """The spelling of a placeholder: a pattern with {id} or {char}."""
+    """The name of a placeholder, with {id} for its id, or {char} for the character of that code."""
     export: str | None = None
-    """Also write {token: id} under this name, on render and on save_pretrained."""
+    """A .json file to which `render` and `save_pretrained` also write the vocabulary, as {token: id}."""
 
     def files(self) -> dict[str, str]:
         """The source files that the table names, by key."""
@@ -109,21 +114,21 @@ class Config(Table):
     mask_token: str | None = None
     """The special token that masks."""
     model_max_length: Annotated[int, Field(ge=1)] | None = None
-    """The length that truncation=True cuts to."""
+    """The length that `truncation=True` truncates to. By default there is no limit."""
     padding_side: Annotated[Literal["right", "left"], Lower] = "right"
     """The side that is padded."""
     truncation_side: Annotated[Literal["right", "left"], Lower] = "right"
-    """The side that is cut."""
+    """The side that is truncated."""
     split_special_tokens: bool = False
-    """Treat a special token's spelling in text as ordinary text."""
+    """Whether a special token that stands in a text is tokenized as ordinary text."""
     clean_up_tokenization_spaces: bool = False
-    """Remove the spaces before punctuation when decoding."""
+    """Whether decoding removes the space before punctuation."""
     model_input_names: list[InputName] = ["input_ids", "attention_mask"]
-    """The fields that a call returns."""
+    """The fields that a call returns. `position_ids` count from 0 in each row, and are 0 under padding."""
     extra_special_tokens: dict[str, str] = {}
     """Roles of the model's own: { image_token = "<image>" } gives `image_token` and `image_token_id`."""
     chat_template: str | None = None
-    """The chat template, if it is not in chat_template.jinja beside the spec."""
+    """The chat template. It may also be in a file chat_template.jinja beside the spec."""
     processor_class: str | None = None
     """The processor that the model's repo uses."""
     auto_map: dict[str, str] = {}
@@ -137,26 +142,29 @@ class Config(Table):
 
 
 class Encode(Table):
-    """What happens to text before and after it is cut into tokens."""
+    """What happens to text before and after it is split into tokens."""
 
     single: str = "$A"
-    """The tokens around one text, in the notation of TemplateProcessing."""
+    """The template for one text, such as "<s> $A </s>"."""
     pair: str = "$A $B"
-    """The tokens around a pair. Type ids are 0 unless written, as in $B:1."""
+    """The template for a pair, such as "<s> $A </s> $B:1". Type ids are 0 unless written."""
     steps: list[Any] | None = None
     """What happens to the text between special tokens, in order, such as ["nfc", "strip", "lower"]."""
     unicode: Annotated[Literal["NFC", "NFKC"], Upper] | None = None
-    """Unicode normalization; applied first."""
+    """Short for a first step "nfc" or "nfkc"."""
     case: Annotated[Literal["keep", "upper", "lower"], Lower] = "keep"
-    """Case mapping, a character at a time; applied second."""
+    """Short for a step "upper" or "lower", after `unicode`."""
     replace: dict[str, str] = {}
-    """Characters and their replacements; applied third, all at once."""
+    """Single characters to replace, all at once, after `case`: { U = "T" }."""
     whitespace: Annotated[Literal["keep", "drop"], Lower] = "keep"
-    """Whether the characters of str.isspace are dropped; applied last."""
+    """"drop" is short for a last step "drop-whitespace"."""
     fuse_unknown: bool = False
-    """Give a run of unknowns one token (alphabet, kmer, words)."""
+    """Whether a run of unknown text is one token. For `alphabet`, `kmer` and `words`."""
     surrogates: Annotated[Literal["error", "replace", "ignore", "unknown", "fffd"], Lower] = "error"
-    """A lone surrogate is an error, "?", nothing, the unknown token, or U+FFFD."""
+    """What a lone surrogate becomes: an error, "?", nothing, the unknown token, or U+FFFD as in tiktoken."""
+
+    def has_written(self, key: str) -> bool:
+        return key in self.model_fields_set
 
     @property
     def changes_text(self) -> bool:
@@ -167,15 +175,15 @@ class Decode(Table):
     """How ids become text."""
 
     errors: Annotated[Literal["replace", "ignore"], Lower] = "replace"
-    """What invalid UTF-8 becomes, as in bytes.decode."""
+    """Whether invalid UTF-8 decodes as U+FFFD or as nothing, as in `bytes.decode`."""
     separator: str = ""
-    """The text between two tokens (alphabet, kmer, words)."""
+    """The text that decoding puts between two tokens. For `alphabet`, `kmer` and `words`."""
     replace: dict[str, str] = {}
-    """Texts and their replacements, applied in this order to what was decoded."""
+    """Strings to replace in the decoded text, in this order: { "_" = " " }."""
     skip_special_tokens: bool = False
-    """The default of that argument."""
+    """The default of that argument of `decode`."""
     clamp: Annotated[list[Id], Field(min_length=2, max_length=2)] | None = None
-    """[low, high]: ids of the base vocabulary are clipped to this range first."""
+    """[low, high]: before decoding, each id of the vocabulary is clipped to this range."""
 
 
 class Hub(Table):
@@ -184,7 +192,7 @@ class Hub(Table):
     repo_id: str | None = None
     """The repo that `hubtok push` publishes to, as org/name."""
     card: bool = True
-    """Whether to render README.md."""
+    """Whether to render README.md, the model card."""
     description: str | None = None
     """What the tokenizer is for."""
     license: str | None = None
@@ -200,7 +208,7 @@ class Hub(Table):
     vocab_credit: str | None = None
     """Who made the vocabulary, and under which licence."""
     differences: list[str] = []
-    """How the bundle differs from the tokenizer that it replaces."""
+    """How the bundle differs from the tokenizer that it replaces, as sentences for the card."""
 
 
 class Example(Table):
@@ -216,24 +224,24 @@ class Spec(Table):
     """A hubtok spec. `hubtok.families` narrows `vocab` to the keys of one family."""
 
     format: Literal[1]
-    """The version of this format."""
+    """The version of the spec's format."""
     class_name: str
-    """The generated class. It contains "Tokenizer", and does not end in "Fast"."""
+    """The name of the generated class. It contains "Tokenizer", and does not end in "Fast"."""
     module: str | None = None
-    """The generated module, without .py; by default from class_name."""
+    """The name of the module, without .py. By default MyDnaTokenizer gives tokenization_my_dna."""
     extras: str | None = None
-    """A Python file with one mixin class, which is inlined into the module."""
+    """A Python file with one class, whose methods the tokenizer gets."""
     remote_code: Annotated[Literal["required", "optional", "none"], Lower] = "required"
-    """Whether AutoTokenizer needs trust_remote_code, gains only speed from it, or has no code to run."""
+    """Whether loading needs `trust_remote_code=True`, works without it too, or has no module to run."""
     accelerate: bool = True
-    """Whether the module has the accelerator, if the family has one. Without it the module is short, and slower."""
+    """Whether the module has the code that makes it fast. Without that it is short, and gives the same ids."""
     vocab: Vocab
     special_tokens: dict[str, TokenOrId] = {}
-    """Spelling = id. These disappear under skip_special_tokens."""
+    """"token" = id. These are found in a text, and dropped by `skip_special_tokens`."""
     added_tokens: dict[str, TokenOrId] = {}
-    """Spelling = id. These match in text too, but survive skip_special_tokens."""
+    """"token" = id. These are found in a text, and kept by `skip_special_tokens`."""
     reserved_tokens: dict[str, TokenOrId] = {}
-    """Spelling = id. These are looked up and decoded, but no text encodes to them."""
+    """"token" = id. These are looked up and decoded, but no text encodes to them."""
     config: Config = Config()
     encode: Encode = Encode()
     decode: Decode = Decode()
@@ -241,7 +249,7 @@ class Spec(Table):
     code: Code | None = None
     """The maintainer's own code, which the module keeps."""
     examples: list[Example] = []
-    """Checked by `hubtok validate`, and shown on the card."""
+    """Texts and their ids, which `validate` checks and the card shows."""
 
     @property
     def module_name(self) -> str:

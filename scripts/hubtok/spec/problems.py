@@ -20,6 +20,7 @@ class Problems:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.messages: list[str] = []
+        self.warnings: list[str] = []
         self.count = 0
         self.unshown = 0
         self.muted_keys: set[str] = set()
@@ -41,6 +42,10 @@ class Problems:
             self.count += 1
         else:
             self.in_file(SPEC_NAME, key, message)
+
+    def warn_at_key(self, key: str, message: str) -> None:
+        """For a mistake that an earlier release rendered, and that therefore cannot be refused."""
+        self.warnings.append(f"{self.folder / SPEC_NAME}: {key}: {message}")
 
     def in_file(self, name: str, place: str, message: str) -> None:
         self.count += 1

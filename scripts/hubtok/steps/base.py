@@ -58,6 +58,13 @@ class Step(ABC):
     def suggested_by(cls, probe: Probe) -> Iterator["Step"]:
         """The steps of this kind that the tokenizer seems to take. Each is then tried out, which takes time."""
 
+    def place_in(self, probe: Probe) -> int:
+        """Among steps of the same `usual_place`, that which comes first in the code has the lowest number."""
+        written = self.written()
+        if isinstance(written, str):
+            return 0
+        return probe.string_pairs.index((written[self.key], written["with"]))
+
     @property
     def table(self) -> dict[str, str] | None:
         """What each character becomes, if the step changes one character at a time. Engines can follow those."""
@@ -79,6 +86,10 @@ class Step(ABC):
             return char
         return None
 
+    def may_replace(self, char: str) -> bool:
+        """Whether it can change a character of private use."""
+        return char in (self.table or ())
+
     def without_idle_changes(self, identity: Identity) -> "Step":
         """A cheaper step with the same ids, given what the later steps and the family can tell apart."""
         return self
@@ -87,6 +98,14 @@ class Step(ABC):
     def keeps_first_character(self) -> bool:
         """Whether what it makes of a text still starts at the text's offset 0."""
         return self.table is not None and all(self.table.values())
+
+    @property
+    def inserted_texts(self) -> list[str]:
+        """What the spec has it put into a text."""
+        written = self.written()
+        if isinstance(written, str):
+            return []
+        return [written["with"]]
 
     def examples(self, word: str) -> list[str]:
         """Texts that it changes, which a search would not come upon by chance."""

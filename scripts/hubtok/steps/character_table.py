@@ -9,6 +9,7 @@ from hubtok.steps.base import Identity, Probe, Step
 class CharacterTable(Step):
     """Characters and their replacements, which all apply at once."""
 
+    key = ""
     loses = "the characters that are replaced"
     usual_place = 80
 
@@ -23,6 +24,10 @@ class CharacterTable(Step):
     @property
     def table(self) -> dict[str, str]:
         return self.replacements
+
+    @property
+    def inserted_texts(self) -> list[str]:
+        return list(self.replacements.values())
 
     def sentence(self) -> str:
         changes = ", ".join(f"{old!a} by {new!a}" for old, new in self.replacements.items())

@@ -59,6 +59,9 @@ class Pattern(Step):
     def identity(self, char: str) -> Hashable:
         return tuple(char in chars for chars in self.sets)
 
+    def may_replace(self, char: str) -> bool:
+        return any(char in chars for chars in self.sets)
+
     def examples(self, word: str) -> list[str]:
         """Runs of one character, which is what most such patterns look for."""
         runs = [char * count for count in (1, 2, 4) for char in f"{string.printable}\xe9\u4e2d"]

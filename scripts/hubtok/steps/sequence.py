@@ -47,6 +47,9 @@ class Steps:
     def changes_case(self) -> bool:
         return any(isinstance(step, Lower | Upper) for step in self.all)
 
+    def inserted_texts(self) -> list[str]:
+        return list(dict.fromkeys(text for step in self.all for text in step.inserted_texts))
+
     def sentences(self) -> list[str]:
         return [step.sentence() for step in self.all]
 

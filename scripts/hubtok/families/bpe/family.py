@@ -20,8 +20,8 @@ from hubtok.spec.vocabulary.spelling import BYTE_LEVEL, spell, unspell
 from hubtok.spec.vocabulary.table import Ordinary
 from hubtok.spec.vocabulary.tokens import as_bytes, file_bytes, is_byte_level, missing_bytes, missing_bytes_message
 
-_FEWEST_TOKENS_TO_JUDGE = 1000
-_MOST_TOKENS_BEFORE_THEIR_PARTS = 0.05
+_FEWEST_TOKENS_TO_JUDGE = 1000  # A smaller vocabulary may be written by hand, in any order.
+_MOST_TOKENS_BEFORE_THEIR_PARTS = 0.05  # Ranks have next to none, and ids sorted by frequency have several times this.
 
 
 class BpeKeys(Vocab):
@@ -30,11 +30,11 @@ class BpeKeys(Vocab):
     family: Literal["bpe"]
     """The algorithm."""
     pattern: str | None = None
-    """The regex that cuts text into pieces before merging. A tekken.json has its own."""
+    """The regex that splits text before merging: tiktoken's `pat_str`. A tekken.json has its own."""
     merges: str | None = None
     """A merges.txt or a tokenizer.json. Without it, the ids are the ranks."""
     missing_bytes: Annotated[Literal["drop", "unknown"], Lower] | None = None
-    """What becomes of a byte that has no token: nothing, or the unknown token."""
+    """What becomes of a byte that has no token. With `merges`, the default follows the file or `unk_token`."""
 
     def files(self) -> dict[str, str]:
         if self.merges is None or self.merges == self.file:
@@ -76,6 +76,8 @@ class Bpe(Family):
 
     def _settle_missing_bytes(self, missing: list[int]) -> None:
         if not missing:
+            if self.keys.missing_bytes is not None:
+                self.problems.warn_at_key("vocab.missing_bytes", "has no effect, since no byte is missing. Remove it.")
             return
         if self.keys.missing_bytes is None and self.keys.merges is None:
             other_fix = 'Or set vocab.missing_bytes to "drop" or "unknown".'
@@ -89,7 +91,7 @@ class Bpe(Family):
         for byte in missing:
             if BYTE_LEVEL[byte] in self.spec.declared_ids:
                 message = (
-                    f"is how the missing byte 0x{byte:02X} is spelled, and would be its token. Spell it otherwise."
+                    f"is how the missing byte 0x{byte:02X} is spelled, and would be its token. Give it another name."
                 )
                 self.problems.at_key(token_key(self.spec, BYTE_LEVEL[byte]), message)
 
@@ -163,7 +165,7 @@ class Bpe(Family):
         for token in self.vocabulary.others():
             text = (unspell(token) or b"").decode(errors="ignore")
             if text and any(text in pieces(self.regex, around.format(text)) for around in ("{}", "a{}a", "\n{} a")):
-                message = "can be one piece of the pattern, so ordinary text would get its id. Spell it otherwise."
+                message = "can be one piece of the pattern, so ordinary text would get its id. Give it another name."
                 self.problems.at_key(token_key(self.spec, token), f"{quoted(token)} {message}")
                 return
 
@@ -176,7 +178,7 @@ class Bpe(Family):
 
     def summary(self) -> str:
         count = len(self.vocabulary.ordinary)
-        return f"A pattern cuts the text into pieces, whose bytes are merged by rank into {count:,} tokens."
+        return f"A pattern splits the text into pieces, whose bytes are merged by rank into {count:,} tokens."
 
     def _unmade_ids(self) -> list[int]:
         from tokenizers.models import BPE

@@ -7,9 +7,10 @@ from typing import Any
 from hubtok.pipeline.patterns.tree import PatternError
 
 TOKEN = re.compile(
-    r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\u....|\\.|\{\d+(?:,\d*)?\}[+?]?|\(\?[a-zA-Z-]*[:)]|\[:\^?\w+:\]|\[\^?\]?|--|~~|.",
+    r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\[uU]\{[^}]*\}|\\u....|\\U.{8}|\\.|\{\d+(?:,\d*)?\}[+?]?|\(\?[a-zA-Z-]*[:)]|\[:\^?\w+:\]|\[\^?\]?|--|~~|.",
     re.DOTALL,
 )
+_CASE_PROPERTY = re.compile(r"\\p\{\^?(?:\w+[=:])?(?:L[ult]|(?:upper|lower|title)[\w ]*)\}", re.IGNORECASE)
 _DIFFERENT = re.compile(r"\[:.*:\]|\\[wWbBhHRXKGZ<>]|\(\?(?!:|-?i:).*[:)]")
 
 
@@ -19,6 +20,7 @@ def for_oniguruma(pattern: str) -> str:
         raise PatternError('is required with family "bpe". Give the regex that the tiktoken encoding has as pat_str.')
     if leading := re.match(r"\(\?i\)", pattern):
         pattern = f"(?i:{pattern[leading.end() :]})"
+    _refuse_caseless_properties(pattern)
     atoms: list[str] = []
     opened: list[int] = []
     classes = 0
@@ -29,6 +31,8 @@ def for_oniguruma(pattern: str) -> str:
             token = f"{token[:2]}{{{token[2]}}}"
         elif re.fullmatch(r"\\x[89a-fA-F].", token):
             token = f"\\x{{{token[2:]}}}"
+        elif re.fullmatch(r"\\U.+|\\u\{.*", token):
+            token = f"\\x{{{token[2:].strip('{}')}}}"  # Oniguruma reads \U as the letter.
         if token[0] == "[" or (token[0] == "(" and not classes):
             opened.append(len(atoms))
             classes += token[0] == "["
@@ -40,6 +44,23 @@ def for_oniguruma(pattern: str) -> str:
     regex = "".join(atoms)
     _splitter(regex)
     return regex
+
+
+def _refuse_caseless_properties(pattern: str) -> None:
+    """Rust lets \\p{Lu} match small letters too under (?i). Oniguruma does so only between brackets."""
+    ignores_case = [False]  # It has an entry for the whole pattern, and one for each group that is open.
+    open_classes = 0
+    for token in TOKEN.findall(pattern):
+        if ignores_case[-1] and _CASE_PROPERTY.fullmatch(token):
+            raise PatternError(rf"{token} under (?i) means something else in tokenizers. Write \p{{L}}, or drop the i.")
+        if token.startswith("[") and not token.startswith("[:"):
+            open_classes += 1
+        elif open_classes:
+            open_classes -= token == "]"
+        elif token.startswith("("):
+            ignores_case.append({"(?i:": True, "(?-i:": False}.get(token, ignores_case[-1]))
+        elif token == ")" and len(ignores_case) > 1:
+            ignores_case.pop()
 
 
 def _outside_class(token: str, atoms: list[str]) -> str:

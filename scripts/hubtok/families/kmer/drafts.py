@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import product
 
-from hubtok.families.drafting import LIKELY, Drafter, add_sample_tokens, draft_of, use_file_of_words
+from hubtok.families.drafting import LIKELY, MOSTLY, Drafter, add_sample_tokens, draft_of, use_file_of_words
 from hubtok.families.evidence import Evidence, fused_or_not
 from hubtok.spec.draft import Draft
 from hubtok.spec.vocabulary.found import FoundFile
 
+_MOST_KMERS_FOR_EVERY_STRIDE = 5000  # With more, a trial of each stride takes too long. The 6-mers of DNA are 4,096.
 _LEFTOVERS = {
     "singles": "where no k-mer starts, one letter is a token",
     "unknown": "a short tail is the unknown token",
@@ -53,7 +54,7 @@ class KmerDrafter(Drafter):
         k = commonest_length(evidence.words)
         kmers = {word: token_id for word, token_id in evidence.words.items() if len(word) == k}
         singles = {word: token_id for word, token_id in evidence.words.items() if len(word) == 1 < k}
-        if not kmers or len(kmers) + len(singles) < 0.8 * len(evidence.words):
+        if not kmers or len(kmers) + len(singles) < MOSTLY * len(evidence.words):
             return
         special_kmers = _special_kmers(evidence, k)
         for stride in _likely_strides(evidence, kmers, k):
@@ -96,7 +97,11 @@ def _likely_strides(evidence: Evidence, kmers: dict[str, int], k: int) -> list[i
     (ids,) = evidence.encode([text])
     strides = range(1, 2 * k + 2)
     fitting = [stride for stride in strides if ids and len(ids) == (len(text) - k) // stride + 1]
-    return fitting or [k, *(stride for stride in strides[: k + 1] if stride != k and len(kmers) < 5000)]
+    if fitting:
+        return fitting
+    if len(kmers) >= _MOST_KMERS_FOR_EVERY_STRIDE:
+        return [k]
+    return [k, *range(1, k), k + 1]
 
 
 def _add_vocabulary(evidence: Evidence, draft: Draft, kmers: dict[str, int], singles: dict[str, int]) -> None:

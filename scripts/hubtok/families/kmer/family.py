@@ -26,18 +26,15 @@ class KmerKeys(Vocab):
     symbols: str | list[str] | None = None
     """The letters, in the order in which k-mers are counted. Give either this key or `file`."""
     k: Annotated[int, Field(ge=1, le=1024)] | None = None
-    """Letters in a k-mer."""
+    """The number of letters in a k-mer."""
     stride: Annotated[int, Field(ge=1, le=1024)] | None = None
-    """Letters from the start of one window to the start of the next; by default k."""
+    """The number of letters from the start of one window to that of the next; by default k."""
     singles: str | list[str] | None = None
-    """One-letter tokens, numbered after the k-mers."""
+    """Letters that are tokens of their own, with ids after those of the k-mers."""
     special_kmers: list[str] = []
-    """Special tokens of `file` that are k-mers too: a window that spells one gets its id, and is not unknown."""
+    """Special tokens of `file` that a window may match under `split_special_tokens`, as [MASK] with k = 6."""
     leftover: Annotated[Literal["singles", "unknown", "drop"], Lower] | None = None
-    """What becomes of letters that make no k-mer; by default "singles" if there are singles, else "unknown".
-
-    "drop" gives a short tail no token, which is what any stride but k does.
-    """
+    """What becomes of letters that make no k-mer. By default "singles" if there are any, else "unknown"."""
 
 
 class Kmer(Lookup):
@@ -190,7 +187,7 @@ class Kmer(Lookup):
             "unknown": "One with a foreign letter, or a short tail, is the unknown token.",
             "drop": "One with a foreign letter is the unknown token, and a short tail gives no token.",
         }
-        return f"Text is cut into {self.k}-mers from the left. {rules[self.leftover]}"
+        return f"Text is split into {self.k}-mers from the left. {rules[self.leftover]}"
 
     def engine_settings(self) -> list[Setting]:
         return [
@@ -204,10 +201,11 @@ class Kmer(Lookup):
 
     def notes(self) -> list[str]:
         if not self.overlaps:
-            return []
+            return super().notes()
         return [
+            *super().notes(),
             f"A token's offsets are those of its window's first letter; the window is the {self.k} letters from there. "
-            "Decoding writes every window out, so it does not give the text back."
+            "Decoding writes every window out, so it does not give the text back.",
         ]
 
 

@@ -11,6 +11,7 @@ from hubtok.spec.draft import Draft
 from hubtok.spec.vocabulary.found import FoundFile, copy_into
 from hubtok.spec.vocabulary.pieces import Kind, SentencePieceModel
 
+MODEL_NAME = "tokenizer.model"  # llama.cpp takes the scores from a file of this name, and from no other.
 TIES_COMMENT = "Where two cuts have the same score, ids may differ from the library's. Unigram renders only so."
 
 
@@ -18,7 +19,7 @@ class SentencePieceDrafter(Drafter):
     preference = 70
 
     def sample(self) -> Draft:
-        draft = self.from_file(FoundFile.read(resource("bundles") / "sentencepiece-bpe" / "pieces.model"))
+        draft = self.from_file(FoundFile.read(next((resource("bundles") / "sentencepiece-bpe").glob("*.model"))))
         draft.comments["vocab.file"] = "a stand-in for your .model"
         draft.guesses.clear()
         draft.examples = [("the work", [269, 443])]
@@ -32,7 +33,7 @@ class SentencePieceDrafter(Drafter):
         if model is None:
             raise UsageError(f"{found.path}: is no SentencePiece model. Give a .model file, or leave out --family.")
         draft = _blank()
-        draft.set("vocab.file", copy_into(draft, found.path))
+        _use_model(draft, found, model)
         if model.algorithm == "unigram":
             draft.guess("vocab.ties", "any", TIES_COMMENT)
         if model.adds_dummy_prefix:
@@ -52,7 +53,9 @@ class SentencePieceDrafter(Drafter):
             if model is None:
                 continue
             draft = evidence.draft(_blank())
-            draft.set("vocab.file", copy_into(draft, found.path), "the original's own")
+            is_name_free = found.path.name == MODEL_NAME or MODEL_NAME not in evidence.taken_names
+            _use_model(draft, found, model, is_name_free=is_name_free)
+            draft.comments["vocab.file"] = "the original's own"
             _number_pieces(evidence, draft, model)
             if model.algorithm == "unigram":
                 draft.set("vocab.ties", "any", TIES_COMMENT)
@@ -67,10 +70,23 @@ def _blank() -> Draft:
     return draft_of("sentencepiece", "the ids of that library, without it", "A SentencePiece tokenizer.")
 
 
+def _use_model(draft: Draft, found: FoundFile, model: SentencePieceModel, *, is_name_free: bool = True) -> None:
+    name = copy_into(draft, found.path)
+    if is_name_free:
+        draft.files = {file.replace(name, MODEL_NAME, 1): data for file, data in draft.files.items()}
+        name = MODEL_NAME
+    draft.set("vocab.file", name)
+    is_like_llama = model.algorithm == "bpe" and model.byte_fallback
+    needs_regexes = model.character_map or model.removes_extra_spaces or model.spellings(Kind.USER_DEFINED)
+    if is_like_llama and not needs_regexes:
+        draft.set("vocab.split", "none", 'as in Llama\'s tokenizer.json; "words" gives word_ids, and the same ids')
+
+
 def _for_each_dummy_prefix(draft: Draft, model: SentencePieceModel) -> Iterator[Draft]:
     yield draft
     if model.adds_dummy_prefix:
         only_first = draft.copy()
+        only_first.vocab.pop("split", None)  # gigatoken cannot read this either way.
         only_first.set("vocab.dummy_prefix", "first", "no space is put after a special token")
         yield only_first
 

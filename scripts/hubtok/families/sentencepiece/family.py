@@ -4,12 +4,12 @@ import re
 from functools import cached_property
 from typing import Annotated, Literal
 
-from hubtok.families.base import Family, Pipeline, RuntimeGap, Setting
+from hubtok.families.base import STREAM_NOTE, Family, Pipeline, RuntimeGap, Setting
 from hubtok.families.sentencepiece.character_map import CharacterMap
 from hubtok.families.sentencepiece.drafts import SentencePieceDrafter
 from hubtok.families.sentencepiece.merges import Merges
 from hubtok.families.sentencepiece.names import NameCutter, cut_unmade
-from hubtok.families.sentencepiece.spaces import SPACE, Spaces
+from hubtok.families.sentencepiece.spaces import MARKS, SPACE, Spaces
 from hubtok.families.sentencepiece.unsupported import unsupported_feature
 from hubtok.pipeline import components as parts
 from hubtok.pipeline.characters import spare_characters
@@ -32,9 +32,11 @@ class SentencePieceKeys(Vocab):
     family: Literal["sentencepiece"]
     """The algorithm."""
     dummy_prefix: Annotated[Literal["every", "first"], Lower] = "every"
-    """Whether the model's dummy space goes before every stretch between special tokens, or only at a text's start."""
+    """Whether the space that the model puts before a text also follows "every" special token, or not."""
+    split: Annotated[Literal["words", "none"], Lower] = "words"
+    """With "none", text is not pre-tokenized. The ids stay and gigatoken reads the file, but a text is one word."""
     ties: Annotated[Literal["exact", "any"], Lower] = "exact"
-    """With "any", two cuts of the same score may be chosen between otherwise than by the library. Unigram needs it."""
+    """"any" accepts other ids than the library's where two splits have the same score. Unigram needs it."""
 
 
 class SentencePiece(Family):
@@ -131,12 +133,12 @@ class SentencePiece(Family):
     def _check_hidden_tokens(self) -> None:
         for token in self.hidden_tokens:
             if self.name_cutter.safe_cut(token) is None:
-                message = f"{quoted(token)} would be found in ordinary text, as if it were a piece. Spell it otherwise."
+                message = f"{quoted(token)} would be found in ordinary text, as if it were a piece. Rename it."
                 self.problems.at_key(token_key(self.spec, token), message)
                 return
         for token in self.vocabulary.others():
             if HEX_BYTE.fullmatch(token):
-                message = f"{quoted(token)} would be decoded as a byte. Spell it otherwise."
+                message = f"{quoted(token)} would be decoded as a byte. Give it another name."
                 self.problems.at_key(token_key(self.spec, token), message)
                 return
 
@@ -183,7 +185,23 @@ class SentencePiece(Family):
 
     @cached_property
     def hidden_tokens(self) -> list[str]:
-        """The tokens that the model would find by their spelling, and must not. It never sees an added token."""
+        """The tokens that the model would find by their spelling, and must not, unless a substitute spoils them."""
+        return [token for token in self._findable_tokens if self.substitutes.keys().isdisjoint(token)]
+
+    @cached_property
+    def substitutes(self) -> dict[str, str]:
+        """Another unknown character for one of a token that has no place to cut it, as "<unk>" among capitals."""
+        if self.model.byte_fallback:
+            return {}
+        in_pieces = set("".join([*self.ranks, *self.user_pieces]))
+        uncuttable_tokens = [token for token in self._findable_tokens if self.name_cutter.safe_cut(token) is None]
+        unknown_characters = [[char for char in token if char not in in_pieces] for token in uncuttable_tokens]
+        replaced = sorted({chars[0] for chars in unknown_characters if chars})
+        return dict(zip(replaced, spare_characters(set("".join(self.vocabulary.ids)), MARKS), strict=False))
+
+    @cached_property
+    def _findable_tokens(self) -> list[str]:
+        """The model never sees an added token."""
         others = [token for token in self.vocabulary.others() if token not in self.spec.added_tokens]
         if self.is_bpe and not self.user_pieces:
             return [token for token in others if len(token) == 1]
@@ -203,9 +221,10 @@ class SentencePiece(Family):
         if self.character_map:
             character_steps = self.character_map.steps(sorted(self.user_pieces))
         normalizers = self.step_normalizers() + self.spaces.normalizers(character_steps)
+        normalizers += [parts.replace(char, substitute) for char, substitute in self.substitutes.items()]
 
         cuts = self.spaces.pre_tokenizers()
-        if self.words_are_independent:
+        if self.keys.split == "words" and self.words_are_independent:
             cuts.append(parts.split(f"{SPACE}*[^{SPACE}]+|{SPACE}+"))
         if self.is_bpe and self.user_pieces:
             cuts.append(parts.split(longest_of(self.user_pieces)))
@@ -242,7 +261,7 @@ class SentencePiece(Family):
         algorithm = "BPE" if self.is_bpe else "Unigram"
         unknown = "its bytes" if self.model.byte_fallback else "the unknown token"
         return (
-            f"A SentencePiece {algorithm} model cuts the text into {len(self.vocabulary.ordinary):,} pieces. "
+            f"A SentencePiece {algorithm} model splits the text into {len(self.vocabulary.ordinary):,} pieces. "
             f"A character that has no piece is {unknown}."
         )
 
@@ -280,12 +299,15 @@ class SentencePiece(Family):
         return [RuntimeGap("@huggingface/tokenizers for JavaScript", reason, is_silent=False)]
 
     def notes(self) -> list[str]:
-        if self.keys.ties != "any":
-            return []
-        return [
-            "Where two cuts of a text have the same score, the ids may be those of another of them than the "
-            "sentencepiece library gives. That library's own versions differ in the same way."
-        ]
+        notes = super().notes()
+        if self.keys.ties == "any":
+            notes.append(
+                "Where two ways to split a text have the same score, this may choose another than the sentencepiece "
+                "library. That library's own versions differ in the same way."
+            )
+        if self.model.byte_fallback:
+            notes.append(STREAM_NOTE)
+        return notes
 
 
 def _data_of(piece: Piece) -> bytes:

@@ -10,6 +10,7 @@ SPACE = "▁"
 # These two stand at the start of a stretch for a moment, so text that holds them is not mistaken.
 _TEXT_START = "\ue000"
 _SPARE_DUMMY = "\ue001"
+MARKS = _TEXT_START + _SPARE_DUMMY
 
 
 class Spaces(NamedTuple):

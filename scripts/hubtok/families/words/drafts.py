@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from hubtok.errors import UsageError
 from hubtok.families.drafting import LAST_RESORT, Drafter, add_sample_tokens, draft_of, use_file_of_words
@@ -11,6 +12,13 @@ from hubtok.spec.vocabulary.found import FoundFile
 
 # An atom in brackets, a bare atom, a ring's number, or a sign. SELFIES are all in brackets, so this cuts those too.
 SMILES_PATTERN = r"\[[^\]]+\]|Br?|Cl?|[NOSPFIbcnosp]|%[0-9]{2}|[0-9]|>>?|[-()=#+\\/:~@?*$.]"
+_FEWEST_ATOMS = 0.7  # The share of a vocabulary of SMILES. Those for reactions have class labels too.
+_SIGNS_OF_PARTS = {
+    'WordPiece (##). Its family is "wordpiece"': r"##.+",
+    "SentencePiece. Give --vocab its .model file or its tokenizer.json": r"▁.+",
+    "BPE with marks at the ends of words. Give --vocab its tokenizer.json": r".+(</w>|@@)",
+}
+_MOST_PARTS = 0.05  # Real vocabularies of parts have four times this share or more. Others have a few by chance.
 _UNMATCHED = {"unknown": "other text is the unknown token", "drop": "other text gives no token"}
 
 
@@ -26,28 +34,37 @@ class WordsDrafter(Drafter):
         return draft
 
     def fit(self, found: FoundFile) -> int:
+        if found.file.merges or found.file.sentencepiece:
+            return 0
         return LAST_RESORT
 
     def from_file(self, found: FoundFile) -> Draft:
-        _refuse_parts_of_words(found)
+        if algorithm := _other_algorithm(found):
+            raise UsageError(f"{found.path}: is a vocabulary of {algorithm}.")
         draft = _blank()
         use_file_of_words(draft, found)
-        if _is_smiles(found.words):
+        if _splits_at_whitespace(found.file.tokenizer):
+            _split_like_tokenizers(draft)
+        elif _is_smiles(found.words):
             pattern = SMILES_PATTERN if ">>" in found.words else SMILES_PATTERN.replace(">>?", ">")
             draft.set("vocab.split", "pattern")
             draft.guess("vocab.pattern", pattern, "These look like SMILES, and this is the usual way to cut those.")
             draft.guess("vocab.unmatched", "drop", 'Most tokenizers of SMILES skip other text. Some make it "unknown".')
         elif any(word.split() != [word] for word in found.words):
-            draft.guess("vocab.split", "longest", 'A list does not say how text is cut. It may also be by a "pattern".')
+            draft.guess("vocab.split", "longest", 'A list does not say how text is split. A "pattern" may do it.')
         else:
             _cut_at_whitespace(draft)
-            draft.guesses["vocab.split"] = 'A list does not say how text is cut. It may also be "longest" or "pattern".'
+            draft.guesses["vocab.split"] = 'A list does not say how text is split. It may be "longest" or "pattern".'
         return draft
 
     def candidates(self, evidence: Evidence) -> Iterator[Draft]:
         words = evidence.words
         if not words:
             return
+        if any(_splits_at_whitespace(backend.content) for backend in evidence.backends):
+            draft = _with_words(evidence, evidence.plain, "pattern")
+            _split_like_tokenizers(draft)
+            yield evidence.with_unknown(draft)
         for pattern in evidence.patterns:
             yield from _by_pattern(evidence, pattern, "the original's own")
 
@@ -74,21 +91,28 @@ def _cut_at_whitespace(draft: Draft) -> None:
     draft.set("decode.separator", " ")
 
 
+def _splits_at_whitespace(tokenizer_json: dict[str, Any]) -> bool:
+    return tokenizer_json.get("pre_tokenizer") == {"type": "WhitespaceSplit"}
+
+
+def _split_like_tokenizers(draft: Draft) -> None:
+    draft.set("vocab.split", "pattern")
+    draft.set("vocab.pattern", r"[\S\x1c-\x1f]+", "as WhitespaceSplit, to which four of Python's spaces are none")
+    draft.set("vocab.unmatched", "drop")
+    draft.set("decode.separator", " ")
+
+
 def _is_smiles(words: list[str]) -> bool:
     atoms = sum(bool(re.fullmatch(SMILES_PATTERN, word)) for word in words)
-    return atoms > 0.7 * len(words) and not {"C", "c", "[C]"}.isdisjoint(words)
+    return atoms > _FEWEST_ATOMS * len(words) and not {"C", "c", "[C]"}.isdisjoint(words)
 
 
-def _refuse_parts_of_words(found: FoundFile) -> None:
-    """Looking such tokens up whole would render, and be silently wrong."""
-    signs = {
-        "WordPiece (##), which no family has. BertTokenizer loads it with no code": r"##.+",
-        "SentencePiece. Give --vocab its .model file": r"▁.+",
-        "BPE with marks at the ends of words, which no family has": r".+(</w>|@@)",
-    }
-    for kind, sign in signs.items():
-        if sum(bool(re.fullmatch(sign, word)) for word in found.words) > 0.05 * len(found.words):
-            raise UsageError(f"{found.path}: is a vocabulary of {kind}.")
+def _other_algorithm(found: FoundFile) -> str | None:
+    """What the tokens are made for, if they are parts of words. Looking those up whole would be silently wrong."""
+    for algorithm, sign in _SIGNS_OF_PARTS.items():
+        if sum(bool(re.fullmatch(sign, word)) for word in found.words) > _MOST_PARTS * len(found.words):
+            return algorithm
+    return None
 
 
 def _by_pattern(evidence: Evidence, pattern: str, origin: str) -> Iterator[Draft]:

@@ -31,11 +31,11 @@ class WordsKeys(Vocab):
     symbols: str | list[str] | None = None
     """The words, in the order of their ids. Give either this key or `file`."""
     split: Annotated[Literal["whitespace", "pattern", "longest"], Lower] | None = None
-    """How text is cut; by default "pattern" if there is one, else "whitespace"."""
+    """How text is split. By default "pattern" if there is one, else "whitespace"."""
     pattern: str | None = None
     """A regex in Python's syntax, whose whole matches are the pieces."""
     unmatched: Annotated[Literal["unknown", "drop"], Lower] | None = None
-    """What becomes of text that no pattern or word matches; by default "unknown"."""
+    """What becomes of text that no pattern or word matches. By default it is "unknown"."""
 
 
 class Words(Lookup):
@@ -80,6 +80,8 @@ class Words(Lookup):
         words = self.listed("vocab.symbols", self.keys.symbols, as_letters=False) or []
         if any(len(word.encode()) > MAX_TOKEN_BYTES for word in words):
             self.problems.at_key("vocab.symbols", f"a token has at most {MAX_TOKEN_BYTES:,} bytes. Shorten it.")
+        if self.split == "longest":
+            return self.with_inserted_tokens(self.numbered(words))
         return self.numbered(words)
 
     def _check_keys(self) -> None:
@@ -119,6 +121,9 @@ class Words(Lookup):
         super().check()
         if self.split != "whitespace":
             return
+        if not self.spec.decode.separator:
+            message = 'is missing, so decoded words run together. Write separator = " " in [decode].'
+            self.problems.warn_at_key("decode.separator", message)
         for word in self.words:
             if word.split() != [word]:
                 fix = f'Add it to [reserved_tokens] with id {self.vocabulary.ids[word]}, or use split = "longest".'
@@ -195,11 +200,11 @@ class Words(Lookup):
     def summary(self) -> str:
         count = f"{len(self.words):,}"
         if self.split == "whitespace":
-            return f"Text is cut at whitespace. Each piece is one of {count} words, or else the unknown token."
+            return f"Text is split at whitespace. Each piece is one of {count} words, or else the unknown token."
         fate = "dropped" if self.drops_unmatched else "unknown"
         if self.split == "pattern":
             return f"Each match of a pattern is one of {count} words, or else unknown. Text between matches is {fate}."
-        return f"From the left, text is cut at the longest of {count} words that matches. Other characters are {fate}."
+        return f"From the left, the longest of {count} words that matches is taken. Other characters are {fate}."
 
     def engine_settings(self) -> list[Setting]:
         pattern = ""
@@ -208,7 +213,7 @@ class Words(Lookup):
         # Python's idea of a letter or a digit outside ASCII moves with its version.
         names_category = any(chars.categories for chars in self.pattern_sets)
         return [
-            Setting("split", self.split, 'Text is cut at "whitespace", by the "pattern", or at the "longest" word.'),
+            Setting("split", self.split, 'Text is split at "whitespace", by the "pattern", or at the "longest" word.'),
             Setting("pattern", pattern, "The regex whose matches are the pieces, if text is cut by one."),
             Setting("drops_unmatched", self.drops_unmatched, "Whether text that nothing matches has no token."),
             *self.lookup_settings(ascii_only=names_category),

@@ -7,7 +7,9 @@ from statistics import median
 from hubtok.errors import SpecError
 from hubtok.families.evidence import Evidence
 from hubtok.hub.repo.names import BACKEND
+from hubtok.inference.adopting.string_pairs import string_pairs
 from hubtok.inference.adopting.tokens import declared_tokens
+from hubtok.inference.starting.from_backend import backend_in
 from hubtok.observing.comparing.probes import random_text
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.spec.vocabulary.found import FoundFile
@@ -39,8 +41,16 @@ def gather(original: Repertoire) -> Evidence:
     files = [found for path in in_folder if path.is_file() and (found := _read(path))]
     for held in findings["files"]:
         _add_held_file(files, Path(held["path"]), held["pattern"])
+    held_backends = [Path(held["path"]) for held in findings["files"] if Path(held["path"]).name == BACKEND]
     return Evidence(
-        original.old.vocab, base, original.encode, findings["patterns"], files, frozenset(side.target.files)
+        vocabulary=original.old.vocab,
+        base=base,
+        encode=original.encode,
+        patterns=findings["patterns"],
+        files=files,
+        taken_names=frozenset(side.target.files),
+        backends=list(filter(None, map(backend_in, held_backends or side.folder.glob(BACKEND)))),
+        string_pairs=string_pairs(sorted(side.folder.rglob("*.py"))),
     )
 
 

@@ -1,50 +1,101 @@
-"""Finds the draft that comes closest to the original: a family's candidate, with the changes that text undergoes."""
+"""Finds the draft that comes closest to the original: a family's candidate, with the steps that its text undergoes."""
 
-import string
-import unicodedata
 from collections.abc import Iterator
 
 from hubtok.families import FAMILIES
-from hubtok.families.drafting import CERTAIN
+from hubtok.families.drafting import CERTAIN, LAST_RESORT, POSSIBLE
 from hubtok.families.evidence import Evidence
+from hubtok.inference.adopting.ctc import with_ctc_decoder
+from hubtok.inference.adopting.replacements import characters_to_try, in_contexts, replacements_for
 from hubtok.inference.adopting.trials import Examiner, Trial
 from hubtok.observing.comparing.probes import random_text
-from hubtok.observing.comparing.repertoire import Repertoire
-from hubtok.pipeline.characters import WHITESPACE
-from hubtok.progress import Progress
+from hubtok.progress import Progress, silent
+from hubtok.steps.base import Probe, Step
+from hubtok.steps.character_table import CharacterTable
+from hubtok.steps.registry import STEPS
+from hubtok.steps.sequence import Steps
 
-_FINALISTS = 4
-_LARGE_VOCABULARY = 20_000
-_MOST_LETTERS = 400
-
-Option = tuple[str, str, str]
-"""A key, its value, and a comment."""
+_STOCK = "stock"
+_FINALISTS = 4  # Looking for replaced characters takes thousands of texts, so only the closest drafts get that.
+_LARGE_VOCABULARY = 20_000  # From here a trial takes seconds.
+_CLOSE = 0.1  # No algorithm gets nine texts in ten right by chance.
+_MOST_STEPS = 24  # Each costs a trial for each candidate. A tokenizer that takes more is better kept as code.
 
 
 def closest_draft(evidence: Evidence, examiner: Examiner, say: Progress) -> Trial | None:
-    """None if no candidate renders."""
-    options = _likely_options(examiner.original)
-    characters = _characters_to_try(evidence)
-    examiner.add_texts([text for char in characters for text in _in_contexts(examiner.original, char)[1::3]])
-    trials: list[Trial] = []
-    for family in _likeliest_first(evidence):
-        for trial in _trials_of(family, evidence, examiner, say):
-            trial = _with_options(trial, options, examiner)
-            if not trial.wrong:
-                return trial
-            trials = sorted([*trials, trial], key=lambda each: each.penalty)[:_FINALISTS]
-        is_close = trials and trials[0].penalty < 0.1
-        if is_close and len(evidence.vocabulary) > _LARGE_VOCABULARY:
-            break  # Each trial takes seconds, and no other algorithm comes this close by chance.
-    finalists = [_with_replacements(trial, characters, examiner) for trial in trials]
-    return min(finalists, key=lambda each: each.penalty, default=None)
+    """The closest of the drafts; of those that are as close, the fastest. None if no candidate renders."""
+    return min(fitting_drafts(evidence, examiner, say), key=lambda trial: trial.penalty, default=None)
+
+
+def fitting_drafts(evidence: Evidence, examiner: Examiner, say: Progress) -> list[Trial]:
+    """The fastest first: the closest draft of the families that are inferred, and the original's own backend."""
+    word = examiner.original.sample
+    steps = _suggested_steps(evidence, examiner)
+    examiner.add_texts([text for char in characters_to_try(evidence) for text in in_contexts(word, char)[1::3]])
+    examiner.add_texts([text for step in steps for text in step.examples(word)])
+    examiner.add_texts([text for backend in evidence.backends for text in backend.telling_texts(word)])
+
+    own_backend = _closest_of([_STOCK], steps, evidence, examiner, silent)[:1]
+    families = [family for family in _likeliest_first(evidence) if family != _STOCK]
+    if own_backend and not own_backend[0].wrong:
+        faster = _faster_than_backend(families, steps, evidence, examiner, say)
+        return [trial for trial in faster if not examiner.wrong_own_texts(trial)] + own_backend
+    inferred = _inferred(families, steps, evidence, examiner, say)
+    return [with_ctc_decoder(trial, evidence, examiner) for trial in inferred] + own_backend
+
+
+def backend_trial(evidence: Evidence, examiner: Examiner) -> Trial | None:
+    """The original's own backend as `stock`, if it has one."""
+    trials = _closest_of([_STOCK], _suggested_steps(evidence, examiner), evidence, examiner, silent)
+    return next(iter(trials), None)
+
+
+def _inferred(
+    families: list[str], steps: list[Step], evidence: Evidence, examiner: Examiner, say: Progress
+) -> list[Trial]:
+    """The closest draft, if there is one."""
+    finalists = _closest_of(families, steps, evidence, examiner, say)
+    finalists = [_with_replacements(trial, characters_to_try(evidence), examiner) for trial in finalists]
+    return sorted(finalists, key=lambda trial: trial.penalty)[:1]
+
+
+def _faster_than_backend(
+    families: list[str], steps: list[Step], evidence: Evidence, examiner: Examiner, say: Progress
+) -> list[Trial]:
+    """The backend gives every id, so only an engine can gain anything. A large one is read, and nothing is guessed."""
+    families = [family for family in families if FAMILIES[family].engine is not None]
+    if len(evidence.vocabulary) <= _LARGE_VOCABULARY:
+        steps = [step for step in steps if Steps([step]).suit_engines]
+        return _inferred(families, steps, evidence, examiner, say)
+    backend = evidence.backends[0]
+    least_fit = LAST_RESORT if backend.content["model"].get("type") == "WordLevel" else POSSIBLE
+    families = [family for family in families if _best_fit(family, evidence) >= least_fit]
+    steps = [step for step in steps if step.normalizers()[0] in backend.normalizers]
+    return _closest_of(families, steps, evidence, examiner, say)[:1]
 
 
 def _likeliest_first(evidence: Evidence) -> list[str]:
-    def knows_a_file(family: str) -> bool:
-        return CERTAIN in map(FAMILIES[family].drafter.fit, evidence.files)
+    return sorted(FAMILIES, key=lambda family: _best_fit(family, evidence) == CERTAIN, reverse=True)
 
-    return sorted(FAMILIES, key=knows_a_file, reverse=True)
+
+def _best_fit(family: str, evidence: Evidence) -> int:
+    return max(map(FAMILIES[family].drafter.fit, evidence.files), default=0)
+
+
+def _closest_of(
+    families: list[str], steps: list[Step], evidence: Evidence, examiner: Examiner, say: Progress
+) -> list[Trial]:
+    """The first candidate that gives every id, or else the closest few."""
+    trials: list[Trial] = []
+    for family in families:
+        for trial in _trials_of(family, evidence, examiner, say):
+            trial = _with_steps(trial, steps, examiner)
+            if not trial.wrong:
+                return [trial]
+            trials = sorted([*trials, trial], key=lambda each: each.penalty)[:_FINALISTS]
+        if trials and trials[0].penalty < _CLOSE and len(evidence.vocabulary) > _LARGE_VOCABULARY:
+            break
+    return trials
 
 
 def _trials_of(family: str, evidence: Evidence, examiner: Examiner, say: Progress) -> Iterator[Trial]:
@@ -55,75 +106,47 @@ def _trials_of(family: str, evidence: Evidence, examiner: Examiner, say: Progres
             yield trial
 
 
-def _likely_options(original: Repertoire) -> list[Option]:
-    """Those that some pair of texts speaks for, since each option costs a trial for each candidate."""
-
-    def alike(one: str, other: str) -> bool:
-        first, second = original.encode([one, other])
-        return one != other and first is not None and first == second
-
-    word = original.sample
-    texts = [word, "Hello", *(random_text(original, 12, seed) for seed in range(4))]
-    options = []
-    if any(alike(text.lower(), text.upper()) for text in texts):
-        options += [("encode.case", case, f"text is put in {case} case") for case in ("upper", "lower")]
-    if alike(f"{word} {word}", word + word) or alike(f"{word}\n", word):
-        options.append(("encode.whitespace", "drop", "whitespace gives no token"))
-    for form in ("NFC", "NFKC"):
-        if any(alike(word + text, word + unicodedata.normalize(form, text)) for text in ("e\u0301", "\ufb01")):
-            options.append(("encode.unicode", form, "text is normalized first"))
-    return options
+def _suggested_steps(evidence: Evidence, examiner: Examiner) -> list[Step]:
+    original = examiner.original
+    texts = [random_text(original, 12, seed) for seed in range(4)]
+    probe = Probe(original.encode, original.sample, texts, evidence.string_pairs)
+    steps = [step for kind in STEPS.values() for step in kind.suggested_by(probe)]
+    return sorted(steps, key=lambda step: (step.usual_place, step.place_in(probe)))[:_MOST_STEPS]
 
 
-def _with_options(trial: Trial, options: list[Option], examiner: Examiner) -> Trial:
-    for key, value, comment in options:
-        if trial.wrong:
-            changed = trial.draft.copy()
-            changed.set(key, value, comment)
-            trial = examiner.better(trial, changed)
+def _with_steps(trial: Trial, steps: list[Step], examiner: Examiner) -> Trial:
+    """Each step is kept if it brings the draft closer: after the others, or, if it replaces text, before one."""
+    for step in steps:
+        taken = trial.steps
+        places = [len(taken)]
+        if step.takes_with:
+            places += [place for place, other in enumerate(taken) if not other.takes_with]
+        for place in places:
+            if trial.wrong:
+                trial = examiner.better(trial, [*taken[:place], step, *taken[place:]])
+    return _without_needless_steps(trial, examiner)
+
+
+def _without_needless_steps(trial: Trial, examiner: Examiner) -> Trial:
+    """A later step may do all that an earlier one was taken for, as "strip-accents" does for "nfd"."""
+    for step in trial.steps[:-1]:
+        shorter = examiner.trial(trial.draft, [other for other in trial.steps if other is not step])
+        if shorter is not None and shorter.penalty <= trial.penalty:
+            trial = shorter
     return trial
 
 
-def _characters_to_try(evidence: Evidence) -> list[str]:
-    letters = sorted(set("".join(evidence.words)))
-    if len(letters) > _MOST_LETTERS:
-        letters = []
-    return list(dict.fromkeys([*letters, *map(chr, range(0x100)), *WHITESPACE]))
-
-
-def _in_contexts(original: Repertoire, text: str) -> list[str]:
-    word = original.sample
-    return [text, word + text + word, word[:-1] + text + word, text + word[1:] + text * 2, word[:-1] + text]
-
-
-def _agree(wanted: list[list[int] | None], rows: list[list[int]]) -> bool:
-    """Where the original raises, any ids will do."""
-    return all(ids in (None, row) for ids, row in zip(wanted, rows, strict=True))
-
-
 def _with_replacements(trial: Trial, characters: list[str], examiner: Examiner) -> Trial:
-    """Where a character gets other ids, look for a text that the draft treats as the original treats that character."""
-    original = examiner.original
-    characters = list(dict.fromkeys([*characters, *sorted(set("".join(trial.wrong)))[:_MOST_LETTERS]]))
-    case = {"upper": str.upper, "lower": str.lower}.get(trial.draft.encode.get("case", ""), str)
-    own_letters = original.own_among([*string.printable, *characters])[:_MOST_LETTERS]
-    stand_ins = {text: trial.encode(_in_contexts(original, text)) for text in ["", *own_letters, "?", "\ufffd"]}
-
-    original.encode([text for char in characters for text in _in_contexts(original, char)])
-    replacements = {}
-    for char in characters:
-        wanted = original.encode(_in_contexts(original, char))
-        if len(case(char)) > 1 or _agree(wanted, trial.encode(_in_contexts(original, char))):
-            continue
-        stand_in = next((text for text, rows in stand_ins.items() if _agree(wanted, rows)), None)
-        decoded = trial.backend.decode(wanted[0] or [], skip_special_tokens=False)
-        if stand_in is not None:
-            replacements[case(char)] = case(stand_in)
-        elif _agree(wanted, trial.encode(_in_contexts(original, decoded))):
-            replacements[case(char)] = decoded
-    drops_all_that_is_foreign = list(replacements.values()).count("") > 64
-    if not replacements or drops_all_that_is_foreign:
+    """A table is taken only if it explains all of the tokenizer's own texts. Otherwise its rule is another one."""
+    if not trial.wrong:
         return trial
-    changed = trial.draft.copy()
-    changed.set("encode.replace", replacements, "what the original makes of these characters")
-    return examiner.better(trial, changed)
+    replacements = replacements_for(trial, characters, examiner.original)
+    if not replacements:
+        return trial
+    table = CharacterTable(replacements)
+    earlier = [step for step in trial.steps if step.usual_place < table.usual_place]
+    later = [step for step in trial.steps if step not in earlier]
+    with_table = examiner.better(trial, [*earlier, table, *later])
+    if examiner.wrong_own_texts(with_table):
+        return trial
+    return with_table

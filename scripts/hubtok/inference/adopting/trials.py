@@ -7,8 +7,12 @@ from hubtok.errors import SpecError
 from hubtok.observing.child.texts import TEXTS
 from hubtok.observing.comparing.probes import random_text, spread
 from hubtok.observing.comparing.repertoire import Repertoire
+from hubtok.pipeline.backend import ids_of
 from hubtok.rendering.trial import backend_of
 from hubtok.spec.draft import Draft
+from hubtok.spec.model import SHORTHAND_KEYS
+from hubtok.steps.base import Step
+from hubtok.steps.shorthand import encode_keys
 
 _FOREIGN_WEIGHT = 0.05  # A text that the original cannot encode only settles what the others leave open.
 
@@ -20,9 +24,17 @@ class Trial:
     wrong: list[str]
     """The texts that get other ids than from the original."""
     penalty: float
+    """The share of the texts that are wrong, by weight."""
+    steps: list[Step]
+    """Those that the draft has under [encode]."""
+
+    @property
+    def family(self) -> str:
+        return str(self.draft.vocab["family"])
 
     def encode(self, texts: list[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in self.backend.encode_batch(texts, add_special_tokens=False)]
+        """A text gets no ids if the backend raises, as someone else's may that lacks its unknown token."""
+        return [ids_of(self.backend, text) or [] for text in texts]
 
 
 class Examiner:
@@ -46,10 +58,12 @@ class Examiner:
                 self.wanted[text] = ids
                 self.weights[text] = 1 if self.original.scope_of(text) == "own" else _FOREIGN_WEIGHT
 
-    def trial(self, draft: Draft) -> Trial | None:
-        """None if the draft does not render."""
+    def trial(self, draft: Draft, steps: list[Step] | None = None) -> Trial | None:
+        """None if the draft does not render. `steps` take the place of those that it has."""
+        if steps is not None:
+            draft = _with_steps(draft, steps)
         try:
-            trial = Trial(draft, backend_of(draft), [], 0)
+            trial = Trial(draft, backend_of(draft), [], 0, steps or [])
         except SpecError as error:
             self._first_refusals.setdefault(draft.vocab["family"], error.problems[0])
             return None
@@ -59,11 +73,24 @@ class Examiner:
         trial.penalty = sum(self.weights[text] for text in trial.wrong) / max(sum(self.weights.values()), 1)
         return trial
 
-    def better(self, trial: Trial, changed: Draft) -> Trial:
-        other = self.trial(changed)
+    def better(self, trial: Trial, steps: list[Step]) -> Trial:
+        """The trial with these steps in place of its own, if that comes closer."""
+        other = self.trial(trial.draft, steps)
         if other is not None and other.penalty < trial.penalty:
             return other
         return trial
+
+    def wrong_own_texts(self, trial: Trial) -> list[str]:
+        return [text for text in trial.wrong if self.weights[text] != _FOREIGN_WEIGHT]
+
+
+def _with_steps(draft: Draft, steps: list[Step]) -> Draft:
+    changed = draft.copy()
+    for key in ("steps", *SHORTHAND_KEYS):
+        changed.encode.pop(key, None)
+    for key, value in encode_keys(steps).items():
+        changed.set(f"encode.{key}", value, "as the original changes a text")
+    return changed
 
 
 def _trial_texts(original: Repertoire, spellings: list[str]) -> list[str]:

@@ -1,0 +1,157 @@
+"""The family `stock`, against the tokenizer.json that it is given."""
+
+import json
+from pathlib import Path
+
+import pytest
+from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
+
+import hubtok
+from hubtok.errors import UsageError
+from hubtok.families import load_spec
+from hubtok.rendering.trial import backend_of_sources
+from reference.loading import load, load_bare
+from sources import HEAD, problems, write
+
+SPEC = f"{HEAD}[vocab]\nfamily = 'stock'\nfile = 't.json'\n"
+WORDS = {"<unk>": 0, "<s>": 1, "a": 2, "b": 3, "ab": 4}
+TEXTS = ["", "a b ab", "AB  ab<s>b", " a?b ", "xNEWx new New", "a new", "é中", "aa|<pad>", "a--b"]
+
+
+def by_words(vocab=WORDS):
+    tokenizer = Tokenizer(models.WordLevel(vocab, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.add_special_tokens(["<unk>", "<s>"])
+    return tokenizer
+
+
+def unigram():
+    pieces = [("<unk>", 0.0), ("▁", -1.1), ("a", -2.3), ("b", -2.7), ("▁ab", -0.30000001192092896)]
+    tokenizer = Tokenizer(models.Unigram(pieces, 0, False))
+    tokenizer.normalizer = normalizers.Lowercase()
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
+    tokenizer.add_special_tokens(["<unk>", "<s>"])
+    tokenizer.add_tokens([AddedToken("new", single_word=True, lstrip=True)])
+    tokenizer.post_processor = processors.TemplateProcessing("<s> $A", "<s> $A <s>:1 $B:1", [("<s>", 5)])
+    tokenizer.enable_padding(length=30)
+    tokenizer.enable_truncation(2)
+    return tokenizer
+
+
+def end_marked_bpe_without_unknown():
+    vocab = {"a": 0, "b": 1, "a</w>": 2, "b</w>": 3, "ab</w>": 4}
+    tokenizer = Tokenizer(models.BPE(vocab, [("a", "b</w>")], end_of_word_suffix="</w>"))
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.Whitespace(), decoders.BPEDecoder()
+    return tokenizer
+
+
+def letters_with_ctc():
+    tokenizer = Tokenizer(models.WordLevel({"<pad>": 0, "<unk>": 1, "a": 2, "b": 3, "|": 4}, "<unk>"))
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.Split(Regex("."), "isolated"), decoders.CTC()
+    tokenizer.add_special_tokens(["<pad>", "<unk>"])
+    return tokenizer
+
+
+def words_with_a_rare_rule():
+    tokenizer = by_words()
+    tokenizer.normalizer = normalizers.Replace("--", " ")
+    return tokenizer
+
+
+def ids_with_gaps():
+    tokenizer = Tokenizer(models.WordLevel({"<unk>": 0, "<s>": 1, "a": 5, "b": 9}, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.BertProcessing(("<s>", 1), ("<s>", 1))
+    return tokenizer
+
+
+def started(folder, tokenizer):
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return hubtok.new(folder / "bundle", vocab=folder / "tokenizer.json")
+
+
+@pytest.mark.parametrize(
+    "make", [unigram, end_marked_bpe_without_unknown, letters_with_ctc, words_with_a_rare_rule, ids_with_gaps]
+)
+def test_what_no_other_family_says_is_taken_as_it_is(tmp_path, make):
+    theirs = make()
+    result = started(tmp_path, theirs)
+    assert result.family == "stock"
+    hubtok.render(result.folder)
+    theirs.no_padding()
+    theirs.no_truncation()
+    ours, bare = load(result.folder), load_bare(result.folder, split=False)
+    assert ours.get_vocab() == theirs.get_vocab()
+    for text in TEXTS:
+        ids = theirs.encode(text).ids
+        assert ours.encode(text) == bare.encode(text).ids == ids
+        assert ours.decode(ids, skip_special_tokens=True) == theirs.decode(ids)
+        pair, wanted = ours("a", text or "b", return_token_type_ids=True), theirs.encode("a", text or "b")
+        assert (pair["input_ids"], pair["token_type_ids"]) == (wanted.ids, wanted.type_ids)
+
+
+def test_what_another_family_says_exactly_gets_that_family(tmp_path):
+    assert started(tmp_path, by_words()).family == "words"
+
+
+def test_the_spec_sees_the_tokens_and_the_template_of_the_file(tmp_path):
+    spec = load_spec(write(tmp_path, f"{SPEC}[config]\nbos_token = '<s>'\n", {"t.json": unigram().to_str()}))
+    assert (spec.declared_ids, list(spec.added_tokens)) == ({"<unk>": 0, "<s>": 5, "new": 6}, ["new"])
+    assert (spec.encode.single, spec.encode.pair) == ("<s> $A", "<s> $A <s>:1 $B:1")
+
+
+def test_the_spec_reads_without_its_file(tmp_path):
+    spec = f"{SPEC}[config]\nbos_token = '<s>'\n[encode]\nsingle = '<s> $A'\n"
+    assert load_spec(write(tmp_path, spec)).vocab.file == "t.json"
+    (problem,) = problems(tmp_path, spec)
+    assert "vocab.file: 't.json' is not a file" in problem
+
+
+def test_the_spec_may_add_tokens_steps_and_a_template(tmp_path):
+    more = "[special_tokens]\n'<e>' = 5\n[encode]\nsteps = ['lower']\nsingle = '<s> $A <e>'\n"
+    backend = backend_of_sources(write(tmp_path, SPEC + more, {"t.json": by_words().to_str()}))
+    assert backend.encode("AB<e>").ids == [1, 4, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("size = 9", 'vocab.size: does not apply to family "stock"'),
+        ("[reserved_tokens]\nx = 5", 'reserved_tokens: does not apply to family "stock"'),
+        ("[decode]\nreplace = { a = 'b' }", 'decode.replace: does not apply to family "stock"'),
+        ("[special_tokens]\n'<e>' = 7", "t.json gives '<e>' the id 5"),
+        ("[special_tokens]\n'<s>' = 3", "t.json gives '<s>' the id 1"),
+        ("[config]\npad_token = '<pad>'", "'<pad>' is not in [special_tokens]"),
+    ],
+)
+def test_a_key_that_contradicts_the_file_is_refused(tmp_path, more, message):
+    (problem,) = problems(tmp_path, SPEC + more, {"t.json": by_words().to_str()})
+    assert message in problem
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("{", "is not valid JSON"),
+        ('{"a": 0}', 'has no "model"'),
+        ('{"model": {"type": "Other"}}', "cannot be loaded by tokenizers"),
+        ('{"model": {"type": "WordLevel", "unk_token": "a", "vocab": {"a": 4000000}}}', "ids below 2,000,000"),
+    ],
+)
+def test_a_file_that_cannot_be_run_is_refused(tmp_path, content, message):
+    (problem,) = problems(tmp_path, SPEC, {"t.json": content})
+    assert problem.startswith("t.json: ")
+    assert message in problem
+
+
+def test_a_file_as_an_editor_saves_it(tmp_path):
+    text = json.dumps(json.loads(unigram().to_str()), indent=1, ensure_ascii=False).replace("\n", "\r\n")
+    Path(tmp_path, "t.json").write_bytes(text.encode("utf-8-sig"))
+    folder = hubtok.new(tmp_path / "b", vocab=tmp_path / "t.json").folder
+    assert backend_of_sources(folder).encode("ab").ids == [5, 4]
+
+
+def test_a_list_is_no_tokenizer_json(tmp_path):
+    (tmp_path / "v.txt").write_text("a\nb\n")
+    with pytest.raises(UsageError, match=r"is no tokenizer\.json"):
+        hubtok.new(tmp_path / "b", family="stock", vocab=tmp_path / "v.txt")
