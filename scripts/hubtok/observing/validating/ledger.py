@@ -17,6 +17,7 @@ class Column:
     faults: dict[str, list[Fault]] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     excused: set[str] = field(default_factory=set)  # the checks whose faults are transformers' own
+    only_warn: set[str] = field(default_factory=set)
 
     def record(self, check: str, *faults: Fault, skipped: str | None = None) -> None:
         self.faults.setdefault(check, []).extend(faults)
@@ -37,7 +38,7 @@ class Column:
         finding = Finding(check, "error", fault.message, fault.call, fault.got, fault.wanted, fix)
         if check in self.excused:
             return replace(finding, severity="warning", fix=STOCK_FIX)
-        if fault.warning:
+        if fault.warning or check in self.only_warn:
             return replace(finding, severity="warning")
         return finding
 

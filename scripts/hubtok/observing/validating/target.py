@@ -5,27 +5,32 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib.metadata import PackageNotFoundError
-from importlib.metadata import version as installed_version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hubtok.errors import ServiceError, UsageError
+from hubtok.errors import UsageError
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
 from hubtok.hub.repo.targets import open_target
 from hubtok.observing.child.checks import CHECKS
 from hubtok.observing.child.faults import Skip
-from hubtok.observing.running.environments import parse_versions, python_for, resolve
+from hubtok.observing.running.environments import parse_versions, resolve
 from hubtok.observing.running.process import DEFAULT_TIMEOUT, check_timeout
+from hubtok.observing.running.requirements import installed_transformers, python_to_run
 from hubtok.observing.running.staging import staged
 from hubtok.observing.validating.catalogue import CATALOGUE, parse_check_ids
 from hubtok.observing.validating.files import FILE_CHECKS
 from hubtok.observing.validating.files.folder import Folder
 from hubtok.observing.validating.ledger import Column, add_up
 from hubtok.observing.validating.report import Finding, Report
-from hubtok.observing.validating.runs import LOAD, ROUND_TRIPS, Run
+from hubtok.observing.validating.runs import LOAD, ROUND_TRIPS, SINGLE, Run
 from hubtok.progress import Progress, silent
+from hubtok.spec.model import Spec
+
+_METHODS_THAT_ARE_CHECKED = {
+    *("__call__", "encode", "tokenize", "pad", "apply_chat_template", "get_vocab", "add_tokens"),
+    *("decode", "batch_decode", "convert_ids_to_tokens", "convert_tokens_to_ids", "convert_tokens_to_string"),
+}
 
 
 @dataclass(frozen=True)
@@ -75,19 +80,26 @@ def validate_target(target: str | PathLike[str], how: Validation, say: Progress)
             columns = [_check_files(folder)]
             columns[0].skip_rest(list(CATALOGUE), left_out)
         else:
-            environments: dict[str, Path | None] = {
-                version: python_for(version, how.packages, say) for version in dict.fromkeys(map(resolve, how.versions))
-            }
-            environments = environments or {_installed(): None}
+            environments = _environments(folder, how, say)
             say(f"{opened.name}: checking on transformers {', '.join(environments)}")
             with staged(opened) as copy:
                 files, runs = _check_all(folder, copy, environments, how.timeout)
             columns = [files, *(run.finish() for run in runs)]
+            for column in columns:
+                column.only_warn = _checks_of_own_code(folder.spec)
             pythons = {run.version: run.python_version for run in runs}
     outcomes, findings = add_up(columns, how.waived)
     return Report(
         opened.name, opened.commit, tuple(pythons), outcomes, findings, how.strict, how.waived, left_out, pythons
     )
+
+
+def _environments(folder: Folder, how: Validation, say: Progress) -> dict[str, Path | None]:
+    """The Python for each version. None is hubtok's own."""
+    if not how.versions:
+        return {installed_transformers(): python_to_run(folder.tree, None, (), say)}
+    versions = dict.fromkeys(map(resolve, how.versions))
+    return {version: python_to_run(folder.tree, version, how.packages, say) for version in versions}
 
 
 def check_examples(
@@ -97,16 +109,24 @@ def check_examples(
     with open_target(Path(folder)) as opened, staged(opened) as copy, ExitStack() as stack:
         facts = Folder(opened).quick_facts()
         facts.examples = [(text, list(ids)) for text, ids in examples]
-        run = Run(stack, copy, facts, _installed(), None, timeout)
+        run = Run(stack, copy, facts, installed_transformers(), python_to_run(opened.tree, None, ()), timeout)
         run.check([LOAD, "load.examples"])
         return list(add_up([run.finish()], ())[1])
 
 
-def _installed() -> str:
-    try:
-        return installed_version("transformers")
-    except PackageNotFoundError:
-        raise ServiceError("transformers is not installed. Install it, or give --transformers latest.") from None
+def _checks_of_own_code(spec: Spec | None) -> set[str]:
+    """The checks whose faults may be those of a maintainer's own class, which a model may have been trained with.
+
+    Loading, saving and copying are hubtok's part. And unless examples show that the class works, so must any text.
+    """
+    if spec is None or spec.code is None or spec.code.file is None:
+        return set()
+    if spec.vocab.family != "python" and _METHODS_THAT_ARE_CHECKED.isdisjoint(spec.code.keep):
+        return set()
+    checks = {check for check in CHECKS if not check.startswith(("load.", "save.", "copy."))}
+    if not spec.examples:
+        checks.remove(SINGLE)
+    return checks
 
 
 def _check_files(folder: Folder) -> Column:
@@ -141,7 +161,7 @@ def _check_all(
                 run.cancel()
         files_are_sound = all(fault.warning for fault in files.faults.get("config.portable", ()))
         if not facts.trust and files_are_sound and not all(run.loaded for run in runs):
-            _excuse_loading(runs, Run(stack, copy, facts, _installed(), None, timeout))
+            _excuse_loading(runs, Run(stack, copy, facts, installed_transformers(), None, timeout))
     return files, runs
 
 
