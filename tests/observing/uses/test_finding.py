@@ -129,7 +129,8 @@ t.first([
 1. Then:
 
    ```
-   >>> t.second()
+   t.second()
+   >>> t.third()
    t.printed
    ```
 
@@ -141,7 +142,7 @@ tokenizer.in_shell()
 
 @pytest.mark.parametrize("saved", [README.encode(), README.replace("\n", "\r\n").encode("utf-8-sig")])
 def test_a_readmes_code_has_the_lines_of_the_file(saved):
-    assert found_in({"README.md": saved}) == ["README.md:13 first", "README.md:22 second"]
+    assert found_in({"README.md": saved}) == ["README.md:13 first", "README.md:22 second", "README.md:23 third"]
     assert Usage.of(tree_of({"README.md": saved})).uses[0].keywords == {"nmers": 3}
 
 

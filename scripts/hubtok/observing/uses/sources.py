@@ -103,11 +103,11 @@ def _code_blocks(markdown: str) -> Iterator[tuple[int, str]]:
 
 
 def _without_prompts(code: str) -> str:
-    """A session at Python's prompt, as code. What it printed becomes blank lines."""
+    """A session at Python's prompt, as code. After the first prompt, what it printed becomes blank lines."""
     lines = code.split("\n")
-    if not any(line.lstrip().startswith(">>>") for line in lines):
-        return code
-    return "\n".join(_PROMPT.sub("", line) if _PROMPT.match(line) else "" for line in lines)
+    first = next((number for number, line in enumerate(lines) if line.lstrip().startswith(">>>")), len(lines))
+    typed = [_PROMPT.sub("", line) if _PROMPT.match(line) else "" for line in lines[first:]]
+    return "\n".join(lines[:first] + typed)
 
 
 def _statements(code: str, lines_before: int = 0) -> list[ast.stmt]:
