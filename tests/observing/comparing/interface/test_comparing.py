@@ -158,6 +158,15 @@ def test_tools_that_are_rewritten_in_python(bench):
     assert [each.id for each in bench.tally.differences()] == ["ids.chat:own"]
 
 
+def test_a_chat_method_with_a_signature_of_its_own(bench):
+    old = """
+        def apply_chat_template(self, conversation, add_image=True):
+            return "<img>" * add_image + "<bot>".join(turn["content"] for turn in conversation)
+    """
+    assert list(bench.compare(old, old.replace("<bot>", ""))) == ["apply_chat_template"]
+    assert list(bench.compare(old, old.replace("* add_image", ""))) == ["add_image"]
+
+
 def test_methods_that_draw_or_read_the_clock_are_no_change(bench):
     body = """
         def masked(self, text):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from hubtok.observing.child.behaviour import SETTINGS
@@ -120,11 +121,18 @@ class Planner:
         """Calls of one of transformers' methods, with no keyword of the class's own."""
         material = self.material
         if method == "apply_chat_template":
-            return [Call("call", (method,), (chat,), {"tokenize": False}) for chat in material.conversations]
+            return self._chats
         inputs: list[Any] = material.rows if method.endswith("decode") else material.varied_texts
         if method.startswith("batch_"):
             inputs = [inputs]
         return [Call("call", (method,), (each,)) for each in inputs]
+
+    @cached_property
+    def _chats(self) -> list[Call]:
+        """They ask for the text, unless the class's own method has no such choice."""
+        bare = [Call("call", ("apply_chat_template",), (chat,)) for chat in self.material.conversations]
+        as_text = [replace(call, keywords={"tokenize": False}) for call in bare]
+        return as_text if any("value" in answer for answer in self.old.answers(as_text, [])) else bare
 
     def of_chats(self) -> Iterator[Trial]:
         """A class may lay out a chat in Python, or rewrite its tools before the template sees them."""
@@ -135,7 +143,13 @@ class Planner:
         options += [{"tools": tools} for tools in self.material.tools]
         # What a call returns without these two depends on the version of transformers.
         options += [{"tokenize": True, "return_dict": False, "add_generation_prompt": True}]
-        places = places_of(self._uses("call", name=method))
+        uses = self._uses("call", name=method)
+        places = places_of(uses)
+        for use in uses:
+            if use.arguments and UNKNOWN not in use.arguments:
+                known = {name: value for name, value in use.keywords.items() if value is not UNKNOWN}
+                call = Call("call", (method,), use.arguments, known | self._chats[0].keywords)
+                yield Trial("method", method, call, (use.place,))
         for plain in self.plain_calls(method):
             for option in options:
                 yield Trial("method", method, replace(plain, keywords=plain.keywords | option), places)
