@@ -256,6 +256,12 @@ def test_the_keys_that_an_imported_class_reads():
     assert old.keys == {"upper": True, "mode": "b", "late": 2}
 
 
+def test_a_class_of_transformers_that_a_processor_names():
+    processor = 'class P(ProcessorMixin):\n    tokenizer_class = ("BertTokenizer", "BertTokenizerFast")'
+    (old,) = old_classes(tree_of({"p.py": processor, "tokenizer_config.json": '{"tokenizer_class": "BertTokenizer"}'}))
+    assert (old.name, old.file, str(old.place)) == ("BertTokenizer", None, "p.py:2")
+
+
 @pytest.mark.parametrize(
     ("code", "message"),
     [(None, "No such file"), ("x = 1\ndef uses(", r"uses\.py:2: "), ("def use(t): pass", "has no `def uses")],

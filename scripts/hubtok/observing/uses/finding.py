@@ -13,7 +13,7 @@ from typing import Any
 
 from hubtok.observing.uses.recognising import Identity, is_named_like_tokenizer, last_name
 from hubtok.observing.uses.sources import Place, Source
-from hubtok.observing.uses.use import UNKNOWN, Use
+from hubtok.observing.uses.use import UNKNOWN, Action, Use
 
 _FORWARDED_BY_PROCESSORS = ("decode", "batch_decode")
 _TYPES_THAT_SAY_NOTHING = {"Any", "Optional", "Union", "Callable", "typing", "object"}
@@ -262,7 +262,7 @@ class _Reader(ast.NodeVisitor):
             if len(classes) == 1:
                 self._note("isinstance", (classes[0],), node)
 
-    def _note_call(self, action: Any, path: tuple[str, ...], node: ast.Call) -> None:
+    def _note_call(self, action: Action, path: tuple[str, ...], node: ast.Call) -> None:
         arguments = []
         for argument in node.args:
             if isinstance(argument, ast.Starred):
@@ -273,7 +273,7 @@ class _Reader(ast.NodeVisitor):
 
     def _note(
         self,
-        action: Any,
+        action: Action,
         path: tuple[str, ...],
         node: ast.expr,
         arguments: tuple[Any, ...] = (),

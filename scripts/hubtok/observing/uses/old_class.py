@@ -56,12 +56,14 @@ def old_classes(tree: Tree) -> list[OldClass]:
 
 
 def _imported_names(source: Source) -> Iterator[tuple[str, Place]]:
-    """Whether by `from module import Name`, by `module.Name`, or by `Name.from_pretrained` after `import *`."""
+    """By `from module import Name`, `module.Name`, `Name.from_pretrained`, or a processor's `tokenizer_class`."""
     for node, block in source.nodes():
         if isinstance(node, ast.ImportFrom):
             names = [alias.name for alias in node.names]
         elif isinstance(node, ast.Attribute):
             names = [node.attr, last_name(node.value)]
+        elif isinstance(node, ast.Assign) and last_name(node.targets[0]) == "tokenizer_class":
+            names = [str(each.value) for each in ast.walk(node.value) if isinstance(each, ast.Constant)]
         else:
             continue
         for name in names:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from hubtok.observing.uses.sources import Place
 
+Action = Literal["read", "call", "set", "load", "isinstance"]
+
 
 class Unknown(Enum):
     ARGUMENT = "..."
@@ -23,7 +25,7 @@ class Use:
     as the one argument. To test the tokenizer's class with isinstance has that class's name as its path.
     """
 
-    action: Literal["read", "call", "set", "load", "isinstance"]
+    action: Action
     path: tuple[str, ...]
     place: Place
     arguments: tuple[Any, ...] = ()

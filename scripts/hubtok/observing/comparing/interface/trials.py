@@ -192,9 +192,10 @@ class _Method:
             literals = [value for value in given if value is not UNKNOWN and not names_a_place(parameter)]
             self.values[parameter.name] = distinct([*literals, *planner.material.values(parameter, words)[:most]])
 
-    def _given(self, use: Use) -> dict[str, Any]:
+    def _given(self, call: Use | Call) -> dict[str, Any]:
+        """The arguments by their parameters' names."""
         names = [parameter.name for parameter in self.parameters if parameter.is_positional]
-        return dict(zip(names, use.arguments, strict=False)) | use.keywords
+        return dict(zip(names, call.arguments, strict=False)) | call.keywords
 
     def _trial(self, given: dict[str, Any], uses: Iterable[Use] = ()) -> Trial:
         positional = [parameter.name for parameter in self.required if parameter.is_positional]
@@ -220,7 +221,7 @@ class _Method:
         trials = [self._as_written(use) for use in exact]
         if self.base is None:
             return trials
-        base = self._given(Use("call", (self.name,), Place("", 0), self.base.call.arguments, self.base.call.keywords))
+        base = self._given(self.base.call)
         open_uses = [use for use in self.uses if use not in exact]
         for use in open_uses:
             literals = {name: value for name, value in self._given(use).items() if value is not UNKNOWN}
