@@ -173,15 +173,18 @@ def _shown(value: Any) -> dict[str, Any]:
 
 def _behaviour(tok: Any, texts: list[str]) -> dict[str, str]:
     """What a change of settings would show in."""
-    found = {}
+    _seed()
+    found: dict[str, str] = {}
     for text in texts:
         encoding = f"tok({brief(text, 100)})"
-        found[encoding] = found[f"tok.decode({encoding}.input_ids)"] = "raises"
-        _seed()
+        whole = f"tok.decode({encoding}.input_ids)"
+        halved = f"tok.decode({encoding}.input_ids[::2])"  # This breaks up characters of several bytes.
+        found |= dict.fromkeys([encoding, whole, halved], "raises")
         with suppress(Exception):
             ids = tok(text)["input_ids"]
             found[encoding] = repr(ids)
-            found[f"tok.decode({encoding}.input_ids)"] = repr(tok.decode(ids))
+            found[whole] = repr(tok.decode(ids))
+            found[halved] = repr(tok.decode(ids[::2]))
     return found
 
 

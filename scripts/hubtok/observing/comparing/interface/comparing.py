@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,14 +49,15 @@ class _Miss(NamedTuple):
 def compare_uses(repertoire: Repertoire, new: Description, usage: Usage, tally: Tally) -> Found:
     """Counts the differences into `tally`, and returns one change for each name."""
     material = Material(repertoire, new.side)
-    judge = _Judge(Members.of(repertoire.old.side), Members.of(new.side), material.varied_texts)
+    judge = _Judge(Members.of(repertoire.old.side), Members.of(new.side))
     planner = Planner(judge.old, material, usage.uses)
 
-    misses = judge.misses(list(planner.of_attributes()))
+    misses = judge.misses(planner.of_attributes(), material.varied_texts)
     gone = {miss.trial.name for miss in misses if miss.trial.call.action == "read"}
-    calls = [*planner.of_methods(), *planner.of_chats(), *planner.of_keywords()]
-    misses += judge.misses([trial for trial in calls if trial.subject == "keyword" or trial.name not in gone])
-    misses += judge.misses(list(planner.of_arguments()))
+    calls = [trial for trial in [*planner.of_methods(), *planner.of_chats()] if trial.name not in gone]
+    misses += judge.misses(calls, material.varied_texts)
+    misses += judge.misses(planner.of_keywords(), [])
+    misses += judge.misses(planner.of_arguments(), material.varied_texts)
     if usage.script:
         misses += judge.misses_of_script(usage.script)
 
@@ -94,35 +95,29 @@ def _changes(misses: list[_Miss]) -> Iterator[Change]:
 
 
 class _Judge:
-    def __init__(self, old: Members, new: Members, texts: list[str]) -> None:
+    def __init__(self, old: Members, new: Members) -> None:
         self.old = old
         self.new = new
-        self.texts = texts
         self.old_is_generated = is_generated(old.side.target.tree)
 
-    def misses(self, trials: list[Trial]) -> list[_Miss]:
+    def misses(self, planned: Iterable[Trial], texts: list[str]) -> list[_Miss]:
+        """After each call, `texts` show whether it has had an effect."""
+        trials = list(planned)
         calls = [trial.call for trial in trials]
-        before, after = (side.answers(calls, self.texts) for side in (self.old, self.new))
-        found = {}
-        for number, trial in enumerate(trials):
-            if miss := self._miss(trial, before[number], after[number]):
-                found[number] = miss
-        baselines = {number: miss.trial.baseline for number, miss in found.items() if miss.trial.baseline}
-        plain = (side.answers(list(baselines.values()), []) for side in (self.old, self.new))
-        for number, one, other in zip(baselines, *plain, strict=True):
-            if "value" not in one or one != other:
-                del found[number]
-        return [found[number] for number in self._repeatable(calls, before, list(found), after)]
+        before, after = (side.answers(calls, texts) for side in (self.old, self.new))
+        found = dict(enumerate(map(self._miss, trials, before, after)))
 
-    def _repeatable(
-        self, calls: list[Call], before: list[Answer], numbers: list[int], after: list[Answer]
-    ) -> list[int]:
-        """A method may read the clock, or draw from a generator of its own. Then no answer is the right one."""
-        doubtful = [number for number in numbers if "value" in after[number] and calls[number].action != "load"]
-        if not doubtful:
-            return numbers
-        again = self.old.answers(calls, self.texts)
-        return [number for number in numbers if number not in doubtful or again[number] == before[number]]
+        # A method may read the clock, or draw from a generator of its own. Then no answer is the right one.
+        answered = [n for n, miss in found.items() if miss and "value" in after[n] and calls[n].action != "load"]
+        again = self.old.answers(calls, texts) if answered else []
+        unsteady = {number for number in answered if again[number] != before[number]}
+        return self._with_equal_baselines([miss for number, miss in found.items() if miss and number not in unsteady])
+
+    def _with_equal_baselines(self, misses: list[_Miss]) -> list[_Miss]:
+        baselines = [miss.trial.baseline for miss in misses if miss.trial.baseline]
+        before, after = (side.answers(baselines, []) for side in (self.old, self.new))
+        equal = [call for call, old, new in zip(baselines, before, after, strict=True) if "value" in old and old == new]
+        return [miss for miss in misses if miss.trial.baseline is None or miss.trial.baseline in equal]
 
     def misses_of_script(self, script: Script) -> list[_Miss]:
         call = Call("script", ("uses",), (script.path, script.code))

@@ -80,7 +80,7 @@ class Material:
     def varied_texts(self) -> list[str]:
         """Texts that a switch may treat otherwise: in another case, with spaces, foreign letters or special tokens."""
         text = self.texts[0]
-        odd = [text.swapcase(), f" {text}  {text}\n", f"{text}\u00e9\u2603 12"]
+        odd = [text.swapcase(), f" {text}  {text}\n", f"{text}\u00e9\U0001f9ff 12"]
         last = self.old.tokens[max(self.old.tokens)]  # A class may keep its control tokens there, and not list them.
         odd += [text + token + text for token in distinct([*self.special[:1], *self.special[-1:], last])]
         return distinct([*self.texts, *self._agreed(odd)])
