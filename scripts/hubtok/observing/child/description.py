@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from .behaviour import ROLES, SETTINGS
+from .calls.call import SWITCHES
 from .findings import byte_tables, sentencepiece_models
 from .interface import own_arguments, own_names
-from .options import SWITCHES
 
 _MOST_MISSING_IDS = 2000
 

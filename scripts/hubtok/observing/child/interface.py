@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from .behaviour import ROLES, SETTINGS
+from .calls.call import SWITCHES
 from .keywords import STOCK_ARGUMENTS, STOCK_KEYWORDS, keywords_taken
 
 _TOKENIZING = ("tokenize", "_tokenize", "prepare_for_tokenization")
@@ -42,7 +43,6 @@ _HOOKS = {
     "pretrained_init_configuration",
     "max_model_input_sizes",
 }
-_SWITCHES = ("add_bos_token", "add_eos_token")
 _NO_PART_OF_AN_INTERFACE = {"cache", "tokenizer_file"}
 _MOST_STRINGS = 40
 _LONGEST_STRING = 40
@@ -91,7 +91,7 @@ def _offered_names() -> set[str]:
 def _stock_names(tok: Any) -> set[str]:
     names = {name for kind in type(tok).__mro__ if not is_own(kind) for name in dir(kind)}
     roles = {f"{role}{suffix}" for role in ROLES for suffix in ("", "_id")}
-    return names | roles | _offered_names() | _HOOKS | set(ENTRY_POINTS) | {*SETTINGS, *_SWITCHES}
+    return names | roles | _offered_names() | _HOOKS | set(ENTRY_POINTS) | {*SETTINGS, *SWITCHES}
 
 
 def _set_by_transformers(tok: Any, names: set[str]) -> set[str]:

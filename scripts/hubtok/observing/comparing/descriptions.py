@@ -184,12 +184,3 @@ def compare_interfaces(old: Description, new: Description, tally: Tally) -> None
         after = new.sizes.get(call)
         if before != after and (call == "tok.vocab_size" or not is_explained):
             tally.add("api.size", call, *contrast(before, after))
-    for name, value in old.attributes.items():
-        if name not in new.attributes and name not in new.named:
-            tally.add("api.attribute", f"tok.{name}", value or "present", "missing")
-        elif value != new.attributes.get(name, value):
-            tally.add("api.attribute", f"tok.{name}", value or "present", new.attributes[name] or "present")
-    if old.builds_chats_itself and not new.builds_chats_itself:
-        tally.add("api.attribute", "tok.apply_chat_template", "its own", "that of transformers")
-    for name in sorted(set(old.arguments) - set(new.arguments)):
-        tally.add("api.argument", f"{old.class_name}({name}=...)", "an argument", "none")

@@ -148,6 +148,14 @@ def test_a_keyword_that_keeps_control_tokens_out(bench, old):
     assert bench.compare(old, old, code) == {}
 
 
+def test_the_repos_calls_of_transformers_methods(bench):
+    code = "tokenizer.encode(text)\ntokenizer.encode(text, True)\ntokenizer(text, padding=True, return_tensors='pt')"
+    own_flag = "def encode(self, text, bos=False): return [6] * bos + super().encode(text)"
+    assert lines(bench.compare(own_flag, code=code)["encode"]) == [2]
+    cannot_pad = "def __call__(self, text, **kwargs): assert 'padding' not in kwargs; return super().__call__(text)"
+    assert lines(bench.compare("pass", cannot_pad, code)["__call__"]) == [3]
+
+
 def test_tools_that_are_rewritten_in_python(bench):
     old = """
         def apply_chat_template(self, conversation, tools=None, **kwargs):

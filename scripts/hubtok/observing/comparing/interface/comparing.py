@@ -11,12 +11,14 @@ from hubtok.observing.child.faults import contrast, shorten
 from hubtok.observing.child.trying import Call
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.interface.changes import Change
-from hubtok.observing.comparing.interface.decoding import changed_decoding, is_generated
+from hubtok.observing.comparing.interface.decoding import changed_decoding
 from hubtok.observing.comparing.interface.drawing import Material
 from hubtok.observing.comparing.interface.members import Members
-from hubtok.observing.comparing.interface.trials import Planner, Subject, Trial, places_of
+from hubtok.observing.comparing.interface.planning import Planner
+from hubtok.observing.comparing.interface.trials import Subject, Trial, places_of
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.comparing.tally import Tally
+from hubtok.observing.running.origins import is_generated
 from hubtok.observing.running.process import tidy
 from hubtok.observing.running.sides import Answer
 from hubtok.observing.uses.usage import Script, Usage
@@ -54,8 +56,8 @@ def compare_uses(repertoire: Repertoire, new: Description, usage: Usage, tally: 
 
     misses = judge.misses(planner.of_attributes(), material.varied_texts)
     gone = {miss.trial.name for miss in misses if miss.trial.call.action == "read"}
-    calls = [trial for trial in [*planner.of_methods(), *planner.of_chats()] if trial.name not in gone]
-    misses += judge.misses(calls, material.varied_texts)
+    calls = [*planner.of_methods(), *planner.of_chats(), *planner.of_stock_calls()]
+    misses += judge.misses([trial for trial in calls if trial.name not in gone], material.varied_texts)
     misses += judge.misses(planner.of_keywords(), [])
     misses += judge.misses(planner.of_arguments(), material.varied_texts)
     if usage.script:

@@ -1,25 +1,17 @@
 """Whether ordinary ids, such as a model gives, decode to the same text."""
 
-from hubtok.hub.repo.auto_map import has_code
-from hubtok.hub.repo.selection import tokenizer_modules
-from hubtok.hub.repo.tree import Tree
 from hubtok.observing.child.faults import brief, contrast
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.interface.changes import Change
 from hubtok.observing.comparing.interface.drawing import own_texts
 from hubtok.observing.comparing.interface.trials import places_of
 from hubtok.observing.comparing.repertoire import Repertoire
+from hubtok.observing.running.origins import is_hand_written
 from hubtok.observing.uses.use import Use
 
 DECODING = "decode.text"
 _WORDS_IN_A_TEXT = [2, 3, 5, 8, 20] * 20
 _MOST_WORDS = 300
-
-
-def is_generated(tree: Tree) -> bool:
-    """Whether hubtok wrote the tokenizer."""
-    lock = tree.lock()
-    return lock is not None and all(module in lock.files for module in tokenizer_modules(tree))
 
 
 def changed_decoding(repertoire: Repertoire, new: Description, uses: tuple[Use, ...]) -> Change | None:
@@ -28,8 +20,7 @@ def changed_decoding(repertoire: Repertoire, new: Description, uses: tuple[Use, 
     rows = _ordinary_rows(repertoire, new)
     singles = [row[0] for row in rows if len(row) == 1]
     with_blanks = _rows_with_blanks(old, singles)
-    is_hand_written = has_code(old.side.target.tree) and not is_generated(old.side.target.tree)
-    if not (is_hand_written or with_blanks):
+    if not (is_hand_written(old.side.target.tree) or with_blanks):
         return None
     rows += [[token_id, token_id] for token_id in singles] + with_blanks
     decoded = zip(rows, old.side.values("decode", rows), new.side.values("decode", rows), strict=True)

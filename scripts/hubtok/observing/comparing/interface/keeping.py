@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from hubtok.observing.child.trying import Call
 from hubtok.observing.comparing.interface.drawing import Material
 from hubtok.observing.comparing.interface.members import Members
-from hubtok.observing.comparing.interface.trials import Planner
+from hubtok.observing.comparing.interface.planning import Planner
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.uses.usage import Usage
 

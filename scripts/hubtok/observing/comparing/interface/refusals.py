@@ -19,17 +19,17 @@ from hubtok.observing.child.faults import brief, contrast
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Diff
 from hubtok.observing.comparing.interface.changes import Change
-from hubtok.observing.comparing.interface.decoding import DECODING, is_generated
+from hubtok.observing.comparing.interface.decoding import DECODING
 from hubtok.observing.comparing.interface.drawing import Material, own_texts
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.running.environments import OLDEST
+from hubtok.observing.running.origins import is_generated
 from hubtok.observing.running.sides import OLDER_VERSIONS, Setup, Side, Unusable, open_side, working_side
 from hubtok.observing.uses.old_class import OldClass, old_classes
 from hubtok.observing.uses.pins import pins_of
 from hubtok.observing.uses.sources import Place
 from hubtok.progress import Progress, silent
 
-REFUSAL_KINDS = ("interface", "decoding", "transformers")
 _MOST_PLACES = 3
 _WORDS_IN_A_TEXT = [1, 2, 5, 20] * 10
 
