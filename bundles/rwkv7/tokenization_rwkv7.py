@@ -28,8 +28,7 @@ import re
 import shutil
 import warnings
 from array import array
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Mapping, Sequence
 from copy import deepcopy
 from itertools import groupby, takewhile
 from logging import getLogger
@@ -108,7 +107,7 @@ DECODED_REPLACEMENTS: dict[str, str] = {}
 WARM_UP: int = 282116
 
 # That of the pipeline and vocabulary in tokenizer.json.
-CHECKSUM: int = 2576987668
+CHECKSUM: int = 3104478657
 
 # The keyword arguments of the accelerator's `_Engine`.
 ENGINE_SETTINGS: dict[str, Any] = {
@@ -166,6 +165,31 @@ class Rwkv7Extras:
         return self.cache["decoder"]
 
 
+# --- core: sharing ---
+# One tokenizer may be used by many threads, forked and pickled.
+#
+# The "backend" is the `tokenizers.Tokenizer` that is loaded from tokenizer.json. It alone says what the ids are.
+
+
+class _Sharing(PreTrainedTokenizerFast):
+    _tokenizer: Any  # The backend. transformers gives it this name.
+    cache: dict[str, Any]  # For what can be made again. `datasets` leaves this name out of its fingerprints.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "cache": {}}
+
+    def _backend_lock(self) -> RLock:
+        """It keeps other threads off the backend. Each process has its own, since a fork may copy one that is held."""
+        locks: dict[int, RLock] = self.cache.setdefault("locks", {})
+        process = os.getpid()
+        if process not in locks:
+            inherited = [lock for owner, lock in list(locks.items()) if owner != process]
+            if not all(lock.acquire(blocking=False) for lock in inherited):
+                self._tokenizer = deepcopy(self._tokenizer)  # The thread that was using it will never finish here.
+            locks.setdefault(process, RLock())
+        return locks[process]
+
+
 # --- core: configs ---
 # tokenizer_config.json, in a form that every version of transformers reads alike.
 
@@ -191,36 +215,6 @@ def _portable_config(tokenizer: Any, path: Path) -> dict[str, Any]:
 
 def _write_json(path: Path, content: Any) -> None:
     path.write_bytes(json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")
-
-
-# --- core: sharing ---
-# One tokenizer may be used by many threads, forked and pickled.
-#
-# The "backend" is the `tokenizers.Tokenizer` that is loaded from tokenizer.json. It alone says what the ids are.
-
-
-class _Sharing(PreTrainedTokenizerFast):
-    _tokenizer: Any  # The backend. transformers gives it this name.
-    cache: dict[str, Any]  # For what can be made again. `datasets` leaves this name out of its fingerprints.
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "cache": {}}
-
-    @contextmanager
-    def _backend_to_itself(self) -> Iterator[None]:
-        """Keep other threads off the backend. A forked process has its own lock: the parent's may be held for good."""
-        process = os.getpid()
-        with self.cache.setdefault(f"lock of {process}", RLock()):
-            holder = self.cache.get("process with the backend")
-            if holder not in (None, process):
-                # This process was forked while a thread was using the backend, and that thread will never finish.
-                self._tokenizer = deepcopy(self._tokenizer)
-                holder = None
-            self.cache["process with the backend"] = process
-            try:
-                yield
-            finally:
-                self.cache["process with the backend"] = holder
 
 
 # --- core: loading ---
@@ -294,7 +288,7 @@ class _Loading(_Sharing):
         if CODE_IS_OPTIONAL and type(self).__module__ == __name__:
             config["tokenizer_class"] = "PreTrainedTokenizerFast"
         _write_json(config_path, config)
-        with self._backend_to_itself():
+        with self._backend_lock():
             return super()._save_pretrained(save_directory, file_names, *args, **kwargs)
 
 
@@ -375,7 +369,7 @@ class _Encoding(_Sharing):
     def _call_backend(self, stock_method: Callable[..., BatchEncoding], *texts: Any, **options: Any) -> BatchEncoding:
         if options.get("split_special_tokens") is None:
             options["split_special_tokens"] = self.split_special_tokens
-        with self._backend_to_itself():
+        with self._backend_lock():
             try:
                 return stock_method(*_without_surrogates(texts), **options)
             finally:  # The stock class leaves these in the backend, from where they would be saved.
@@ -476,47 +470,61 @@ def _holds_rows(items: list[Any]) -> bool:
 
 
 class _LiteralTokens:
-    """The added and reserved tokens that a backend has. Each stands for its own text."""
+    """The added and reserved tokens of a backend, which stand for their own text. Asking it for them is slow."""
 
-    def __init__(self, backend: Tokenizer, before_normalized: str) -> None:
-        added = backend.get_added_tokens_decoder()
+    def __init__(self, backend: Tokenizer) -> None:
         self.backend = backend
-        self.next_id = max([backend.get_vocab_size(with_added_tokens=False) - 1, *added]) + 1
-        self.special_ids = {i for i, token in added.items() if token.special}
-        self.normalized = {i: token.content for i, token in added.items() if token.normalized and not _is_ordinary(i)}
+        self.next_id = backend.get_vocab_size(with_added_tokens=False)
+        self.special_ids: set[int] = set()
+        self.normalized: dict[int, str] = {}  # Those with normalized=True, as a copy that the stock class saved has.
         self.texts = {i: backend.id_to_token(i) or "" for first, last in RESERVED_IDS for i in range(first, last + 1)}
-        self.texts |= {i: token.content for i, token in added.items() if not _is_ordinary(i)}
-        self.texts |= {i: before_normalized + text for i, text in self.normalized.items()}
-        # The backend's decoder may take these for something else.
-        self.misread_ids = {i for i, text in self.texts.items() if i in self.normalized or not text.isascii()}
+        self.misread_ids = {i for i, text in self.texts.items() if not text.isascii()}  # By the backend's decoder.
+        for token_id, token in backend.get_added_tokens_decoder().items():
+            self.note(token_id, token)
+
+    def note(self, token_id: int, token: AddedToken) -> None:
+        self.next_id = max(self.next_id, token_id + 1)
+        if token.special:
+            self.special_ids.add(token_id)
+        if _is_ordinary(token_id):
+            return
+        self.texts[token_id] = token.content
+        self.normalized.pop(token_id, None)
+        if token.normalized:
+            self.normalized[token_id] = token.content
+        if token.normalized or not token.content.isascii():
+            self.misread_ids.add(token_id)
 
 
 class _AddedTokens(_Decoding, _Encoding):
-    _before_normalized_token = ""  # What a token with normalized=True matches before itself.
-
     def add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> int:
         if not isinstance(new_tokens, (list, tuple)):
             new_tokens = [new_tokens] if new_tokens else []
-        with self._backend_to_itself():
-            count = super().add_tokens(self._tokens_to_add(new_tokens, special_tokens), special_tokens)
-            self.cache.pop("literal tokens", None)
+        with self._backend_lock():
+            literal = self._literal_tokens()
+            tokens = self._tokens_to_add(new_tokens, special_tokens)
+            count = super().add_tokens(tokens, special_tokens)
+            for token in filter(str, tokens):
+                literal.note(self._tokenizer.token_to_id(token.content), token)
         return count
 
     def _tokens_to_add(self, new_tokens: Any, special: bool) -> list[AddedToken]:
         # A special token stays special. Otherwise the backend would treat it as both, and a saved copy as neither.
-        stay_special = {token.content for token in self.added_tokens_decoder.values() if token.special}
+        special_ids = self._literal_tokens().special_ids
         tokens = []
         for token in new_tokens:
             flags = token.__getstate__() if isinstance(token, AddedToken) else {"content": token, "special": False}
-            flags["special"] = flags["special"] or special or flags["content"] in stay_special
-            tokens.append(AddedToken(**{**flags, "normalized": False}))
+            was_special = self._tokenizer.token_to_id(flags["content"]) in special_ids
+            flags |= {"special": flags["special"] or special or was_special, "normalized": False}
+            tokens.append(AddedToken(**flags))
         return tokens
 
     def _literal_tokens(self) -> _LiteralTokens:
+        """They are read again if a token was added to the backend directly."""
         backend = self._tokenizer
         tokens: _LiteralTokens | None = self.cache.get("literal tokens")
         if tokens is None or tokens.backend is not backend or backend.id_to_token(tokens.next_id) is not None:
-            tokens = self.cache["literal tokens"] = _LiteralTokens(backend, self._before_normalized_token)
+            tokens = self.cache["literal tokens"] = _LiteralTokens(backend)
         return tokens
 
     def _tokens_of(self, ids: list[int]) -> list[str]:
@@ -531,7 +539,7 @@ class _AddedTokens(_Decoding, _Encoding):
         tokens = []
         for token_id, token in zip(ids, self._tokens_of(ids)):
             if token_id in literal.misread_ids:
-                tokens += self._spell(literal.texts[token_id])
+                tokens += self._spell(self._literal_text(token_id))
             elif token is not None:
                 tokens.append(token)
         return self._tokenizer.decoder.decode(tokens)
@@ -543,6 +551,9 @@ class _AddedTokens(_Decoding, _Encoding):
             return self._texts_of([ids], SKIP_SPECIAL_TOKENS)[0]
         spelled = [self._spell(token) if token_id is None else [token] for token, token_id in zip(tokens, ids)]
         return self._tokenizer.decoder.decode([token for tokens in spelled for token in tokens])
+
+    def _literal_text(self, token_id: int) -> str:
+        return self._literal_tokens().texts[token_id]
 
     def _spell(self, text: str) -> list[str]:
         """Tokens that the backend's decoder turns into that text."""
@@ -676,7 +687,7 @@ class _InvalidUtf8(_AddedTokens):
         data = bytearray()
         for token_id in ids:
             if token_id in literal.texts:
-                data += literal.texts[token_id].encode()
+                data += self._literal_text(token_id).encode()
             else:
                 data += self._bytes_of_token(self._tokenizer.id_to_token(token_id) or "")
         return self._tokenizer.decoder.decode(self._spell(self._valid_text(bytes(data))))
@@ -773,7 +784,7 @@ class _Template(_Sharing):
         # Where BOS and EOS are one token, the one right before a text belongs to that text.
         opens_texts = self.bos_token_id == self.eos_token_id and _follows_text(token_id, single[::-1])
         single, pair = (_set_after_texts(old, token_id, wanted, opens_texts)[::direction] for old in (single, pair))
-        with self._backend_to_itself():
+        with self._backend_lock():
             _write_templates(self._tokenizer, single, pair)
 
     def build_inputs_with_special_tokens(self, token_ids_0: Any, token_ids_1: Any = None) -> list[Any]:
@@ -884,6 +895,8 @@ class _Declined(Exception):
 _CHARACTERS_PER_CALL = 100
 _CHARACTERS_PER_ADDED_TOKEN = 100
 
+_LOG = getLogger("hubtok")
+
 
 class _Tables:
     """The encoders and decoders for one state of the backend."""
@@ -912,8 +925,8 @@ class _Tables:
 class _Accelerator:
     """The direct path's state."""
 
-    def __init__(self, added_token_count: int) -> None:
-        self.warm_up = WARM_UP + _CHARACTERS_PER_ADDED_TOKEN * added_token_count
+    def __init__(self) -> None:
+        self.warm_up = WARM_UP
         self.characters_served = 0
         self.tables: _Tables | None = None
         self.engine: Any = None  # It outlives the tables, since it knows only what CHECKSUM covers.
@@ -927,9 +940,7 @@ class _Accelerator:
 class _Accelerated(_AddedTokens):
     @property
     def _accelerator(self) -> _Accelerator:
-        if "accelerator" not in self.cache:
-            self.cache["accelerator"] = _Accelerator(len(self.added_tokens_decoder))
-        return self.cache["accelerator"]
+        return self.cache.get("accelerator") or self.cache.setdefault("accelerator", _Accelerator())
 
     @property
     def backend_tokenizer(self) -> Tokenizer:
@@ -937,11 +948,9 @@ class _Accelerated(_AddedTokens):
         return self._tokenizer
 
     def add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> int:
-        accelerator = self._accelerator
-        count = super().add_tokens(new_tokens, special_tokens)
-        accelerator.warm_up += _CHARACTERS_PER_ADDED_TOKEN * count
-        accelerator.start_over()
-        return count
+        with self._backend_lock():
+            self._accelerator.start_over()
+            return super().add_tokens(new_tokens, special_tokens)
 
     def _table(self, job: str, flag: bool, characters: int, build: Callable[[Any, Any, bool], Any]) -> Any:
         """The encoder or decoder for a call of that size. `build` makes it of the tokenizer, the engine and `flag`."""
@@ -949,20 +958,22 @@ class _Accelerated(_AddedTokens):
         tables = accelerator.tables
         if tables and (tables.backend is not self._tokenizer or tables.outline(job) != tables.outlines[job]):
             accelerator.start_over()
-            tables = None
-        if tables and (job, flag) in tables.built:
-            return tables.built[job, flag]
+        elif tables and (built := tables.built.get((job, flag))):
+            return built
         accelerator.characters_served += _CHARACTERS_PER_CALL + characters
-        if accelerator.characters_served < accelerator.warm_up:
+        added_token_count = len(self._literal_tokens().texts)
+        if accelerator.characters_served < accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * added_token_count:
             raise _Declined("too little text has come yet to pay for the tables")
-        with self._backend_to_itself():
-            tables = accelerator.tables = tables or _Tables(self._tokenizer, self._literal_tokens().next_id)
+        with self._backend_lock():
+            if accelerator.tables is None:
+                self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
+                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id)
+            tables = accelerator.tables
             if not tables.is_as_rendered:
                 raise _Declined("the backend has been edited")
             if accelerator.engine is None:
                 ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
                 accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
-            self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
             tables.built[job, flag] = build(self, accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -973,7 +984,7 @@ class _Accelerated(_AddedTokens):
         try:
             return direct(*args, **kwargs)
         except _Declined as reason:
-            getLogger("hubtok").debug("%s leaves a call to the backend, since %s.", type(self).__name__, reason)
+            _LOG.debug("%s leaves a call to the backend, since %s.", type(self).__name__, reason)
             failure = None
         except (AttributeError, TypeError) as error:  # Either the call is wrong, or a later library lacks something.
             failure = error
@@ -989,12 +1000,12 @@ class _Accelerated(_AddedTokens):
         return result
 
 
-def _state_of(part: Any, briefly: bool = False) -> bytes:
+def _state_of(part: Any, briefly: bool = False) -> Any:
     """A part of the backend as JSON, or `briefly` as tokenizers prints it."""
     if part is None:
         return b"null"
     try:
-        return str(part).encode() if briefly else part.__getstate__()
+        return str(part) if briefly else part.__getstate__()
     except Exception as error:
         if type(error) is not Exception:
             raise
@@ -1007,11 +1018,13 @@ def _checksum(backend: Tokenizer) -> int:
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
-    # Merges come last in a model, and are always written alike. Parsing them would take long.
-    model, _, merges = _state_of(backend.model).removesuffix(b"}").partition(b',"merges":[')
-    states = [*map(_state_of, (backend.normalizer, backend.pre_tokenizer, backend.decoder)), model + b"}"]
+    # A vocabulary and its merges come last in a model, and are always written alike. Parsing them would take long.
+    model, _, vocabulary = _state_of(backend.model).partition(b',"vocab":{')
+    if vocabulary:
+        model += b"}"
+    states = [_state_of(backend.normalizer), _state_of(backend.pre_tokenizer), _state_of(backend.decoder), model]
     parts = [json.loads(state, object_hook=without_unset, parse_float=lambda digits: 0) for state in states]
-    return crc32(merges, crc32(json.dumps(parts, sort_keys=True).encode()))
+    return crc32(vocabulary, crc32(json.dumps(parts, sort_keys=True).encode()))
 
 
 # --- accelerator: options ---
@@ -1248,26 +1261,23 @@ class _Encoder:
             utf8 = list(map(str.encode, texts))
         except UnicodeEncodeError:
             utf8 = list(map(str.encode, _without_surrogates(texts)))
-        if self.added_token is None:
+        if self.added_token is None or not any(map(self.added_token.search, utf8)):
             return self.engine.encode(utf8)
-        search, split = self.added_token.search, self.added_token.split
         # The parts of a text are a stretch, an added token, a stretch, and so on.
-        parts_of = {number: split(text) for number, text in enumerate(utf8) if search(text)}
-        if not parts_of:
-            return self.engine.encode(utf8)
+        parts_of_texts = list(map(self.added_token.split, utf8))
 
         # The engine is fastest on many texts at once. So it gets all first stretches together, then all later ones.
-        rows = self.engine.encode([parts_of[n][0] if n in parts_of else text for n, text in enumerate(utf8)])
-        later_stretches = [stretch for parts in parts_of.values() for stretch in parts[2::2]]
+        rows = self.engine.encode([parts[0] for parts in parts_of_texts])
+        later_stretches = [stretch for parts in parts_of_texts for stretch in parts[2::2]]
         later_rows = iter(self.engine.encode_continuations(later_stretches))
-        for number, parts in parts_of.items():
+        for number, parts in enumerate(parts_of_texts):
             added_ids = list(map(self.plain_ids.get, parts[1::2]))
             pieces: list[Any] = [rows[number]]
             for added_id in added_ids:
                 pieces += [[added_id], next(later_rows)]
             if None in added_ids:  # Only the backend knows the rules of a token that swallows spaces, for example.
                 rows[number] = self.snapshot.encode(utf8[number].decode()).ids
-            else:
+            elif added_ids:
                 rows[number] = _concatenated(pieces)
         return rows
 
@@ -1540,7 +1550,7 @@ _IDS_PER_CHARACTER = 4  # The backend decodes about so many ids in the time that
 class _Decoder:
     def __init__(self, tokenizer: Any, engine: _BaseEngine, skip_special_tokens: bool) -> None:
         literal = tokenizer._literal_tokens()
-        pieces = engine.token_bytes() | {token_id: text.encode() for token_id, text in literal.texts.items()}
+        pieces = engine.token_bytes() | {i: tokenizer._literal_text(i).encode() for i in literal.texts}
         skipped = literal.special_ids if skip_special_tokens else set()
         pieces |= dict.fromkeys(skipped, b"")
         if CLAMP is not None:

@@ -14,7 +14,7 @@ _IDS_PER_CHARACTER = 4  # The backend decodes about so many ids in the time that
 class _Decoder:
     def __init__(self, tokenizer: Any, engine: _BaseEngine, skip_special_tokens: bool) -> None:
         literal = tokenizer._literal_tokens()
-        pieces = engine.token_bytes() | {token_id: text.encode() for token_id, text in literal.texts.items()}
+        pieces = engine.token_bytes() | {i: tokenizer._literal_text(i).encode() for i in literal.texts}
         skipped = literal.special_ids if skip_special_tokens else set()
         pieces |= dict.fromkeys(skipped, b"")
         if CLAMP is not None:

@@ -55,26 +55,23 @@ class _Encoder:
             utf8 = list(map(str.encode, texts))
         except UnicodeEncodeError:
             utf8 = list(map(str.encode, _without_surrogates(texts)))
-        if self.added_token is None:
+        if self.added_token is None or not any(map(self.added_token.search, utf8)):
             return self.engine.encode(utf8)
-        search, split = self.added_token.search, self.added_token.split
         # The parts of a text are a stretch, an added token, a stretch, and so on.
-        parts_of = {number: split(text) for number, text in enumerate(utf8) if search(text)}
-        if not parts_of:
-            return self.engine.encode(utf8)
+        parts_of_texts = list(map(self.added_token.split, utf8))
 
         # The engine is fastest on many texts at once. So it gets all first stretches together, then all later ones.
-        rows = self.engine.encode([parts_of[n][0] if n in parts_of else text for n, text in enumerate(utf8)])
-        later_stretches = [stretch for parts in parts_of.values() for stretch in parts[2::2]]
+        rows = self.engine.encode([parts[0] for parts in parts_of_texts])
+        later_stretches = [stretch for parts in parts_of_texts for stretch in parts[2::2]]
         later_rows = iter(self.engine.encode_continuations(later_stretches))
-        for number, parts in parts_of.items():
+        for number, parts in enumerate(parts_of_texts):
             added_ids = list(map(self.plain_ids.get, parts[1::2]))
             pieces: list[Any] = [rows[number]]
             for added_id in added_ids:
                 pieces += [[added_id], next(later_rows)]
             if None in added_ids:  # Only the backend knows the rules of a token that swallows spaces, for example.
                 rows[number] = self.snapshot.encode(utf8[number].decode()).ids
-            else:
+            elif added_ids:
                 rows[number] = _concatenated(pieces)
         return rows
 

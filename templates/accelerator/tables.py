@@ -24,6 +24,8 @@ from templates.stand_ins import CHECKSUM, ENGINE_SETTINGS, ORDINARY_IDS, WARM_UP
 _CHARACTERS_PER_CALL = 100
 _CHARACTERS_PER_ADDED_TOKEN = 100
 
+_LOG = getLogger("hubtok")
+
 
 class _Tables:
     """The encoders and decoders for one state of the backend."""
@@ -52,8 +54,8 @@ class _Tables:
 class _Accelerator:
     """The direct path's state."""
 
-    def __init__(self, added_token_count: int) -> None:
-        self.warm_up = WARM_UP + _CHARACTERS_PER_ADDED_TOKEN * added_token_count
+    def __init__(self) -> None:
+        self.warm_up = WARM_UP
         self.characters_served = 0
         self.tables: _Tables | None = None
         self.engine: Any = None  # It outlives the tables, since it knows only what CHECKSUM covers.
@@ -67,9 +69,7 @@ class _Accelerator:
 class _Accelerated(_AddedTokens):
     @property
     def _accelerator(self) -> _Accelerator:
-        if "accelerator" not in self.cache:
-            self.cache["accelerator"] = _Accelerator(len(self.added_tokens_decoder))
-        return self.cache["accelerator"]
+        return self.cache.get("accelerator") or self.cache.setdefault("accelerator", _Accelerator())
 
     @property
     def backend_tokenizer(self) -> Tokenizer:
@@ -77,11 +77,9 @@ class _Accelerated(_AddedTokens):
         return self._tokenizer
 
     def add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> int:
-        accelerator = self._accelerator
-        count = super().add_tokens(new_tokens, special_tokens)
-        accelerator.warm_up += _CHARACTERS_PER_ADDED_TOKEN * count
-        accelerator.start_over()
-        return count
+        with self._backend_lock():
+            self._accelerator.start_over()
+            return super().add_tokens(new_tokens, special_tokens)
 
     def _table(self, job: str, flag: bool, characters: int, build: Callable[[Any, Any, bool], Any]) -> Any:
         """The encoder or decoder for a call of that size. `build` makes it of the tokenizer, the engine and `flag`."""
@@ -89,20 +87,22 @@ class _Accelerated(_AddedTokens):
         tables = accelerator.tables
         if tables and (tables.backend is not self._tokenizer or tables.outline(job) != tables.outlines[job]):
             accelerator.start_over()
-            tables = None
-        if tables and (job, flag) in tables.built:
-            return tables.built[job, flag]
+        elif tables and (built := tables.built.get((job, flag))):
+            return built
         accelerator.characters_served += _CHARACTERS_PER_CALL + characters
-        if accelerator.characters_served < accelerator.warm_up:
+        added_token_count = len(self._literal_tokens().texts)
+        if accelerator.characters_served < accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * added_token_count:
             raise _Declined("too little text has come yet to pay for the tables")
-        with self._backend_to_itself():
-            tables = accelerator.tables = tables or _Tables(self._tokenizer, self._literal_tokens().next_id)
+        with self._backend_lock():
+            if accelerator.tables is None:
+                self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
+                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id)
+            tables = accelerator.tables
             if not tables.is_as_rendered:
                 raise _Declined("the backend has been edited")
             if accelerator.engine is None:
                 ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
                 accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
-            self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
             tables.built[job, flag] = build(self, accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -113,7 +113,7 @@ class _Accelerated(_AddedTokens):
         try:
             return direct(*args, **kwargs)
         except _Declined as reason:
-            getLogger("hubtok").debug("%s leaves a call to the backend, since %s.", type(self).__name__, reason)
+            _LOG.debug("%s leaves a call to the backend, since %s.", type(self).__name__, reason)
             failure = None
         except (AttributeError, TypeError) as error:  # Either the call is wrong, or a later library lacks something.
             failure = error
@@ -129,12 +129,12 @@ class _Accelerated(_AddedTokens):
         return result
 
 
-def _state_of(part: Any, briefly: bool = False) -> bytes:
+def _state_of(part: Any, briefly: bool = False) -> Any:
     """A part of the backend as JSON, or `briefly` as tokenizers prints it."""
     if part is None:
         return b"null"
     try:
-        return str(part).encode() if briefly else part.__getstate__()
+        return str(part) if briefly else part.__getstate__()
     except Exception as error:
         if type(error) is not Exception:
             raise
@@ -147,8 +147,10 @@ def _checksum(backend: Tokenizer) -> int:
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
-    # Merges come last in a model, and are always written alike. Parsing them would take long.
-    model, _, merges = _state_of(backend.model).removesuffix(b"}").partition(b',"merges":[')
-    states = [*map(_state_of, (backend.normalizer, backend.pre_tokenizer, backend.decoder)), model + b"}"]
+    # A vocabulary and its merges come last in a model, and are always written alike. Parsing them would take long.
+    model, _, vocabulary = _state_of(backend.model).partition(b',"vocab":{')
+    if vocabulary:
+        model += b"}"
+    states = [_state_of(backend.normalizer), _state_of(backend.pre_tokenizer), _state_of(backend.decoder), model]
     parts = [json.loads(state, object_hook=without_unset, parse_float=lambda digits: 0) for state in states]
-    return crc32(merges, crc32(json.dumps(parts, sort_keys=True).encode()))
+    return crc32(vocabulary, crc32(json.dumps(parts, sort_keys=True).encode()))

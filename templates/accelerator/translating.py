@@ -12,23 +12,24 @@ _LONGER_PIECE = b"\xff"  # What the table gives for any other piece, such as "<s
 class _TranslatingDecoder(_Decoder):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        low_pieces = (self.pieces + [b""] * 256)[:256]
-        self.table = b"".join(piece if len(piece) == 1 else _LONGER_PIECE for piece in low_pieces)
-        self.silent_ids = bytes(token_id for token_id, piece in enumerate(low_pieces) if not piece)
+        self.pieces += [b""] * (256 - len(self.pieces))
+        self.table = b"".join(piece if len(piece) == 1 else _LONGER_PIECE for piece in self.pieces[:256])
 
     def join(self, rows: list[list[int]]) -> list[bytes]:
         return list(map(self._join_row, rows))
 
-    def _join_row(self, row: list[int]) -> bytes:
+    def _join_row(self, row: list[int]) -> Any:
         try:
-            ids = bytes(bytearray(row)).translate(None, self.silent_ids)
+            translated = bytearray(row).translate(self.table)
         except ValueError:  # An id does not fit a byte.
             return super().join([row])[0]
-        first_part, *later_parts = ids.translate(self.table).split(_LONGER_PIECE)
-        parts = [first_part]
+        if _LONGER_PIECE not in translated:
+            return translated
+        first_part, *later_parts = translated.split(_LONGER_PIECE)
+        parts: list[Any] = [first_part]
         place = len(first_part)
         for part in later_parts:
-            parts += (self.pieces[ids[place]], part)
+            parts += (self.pieces[row[place]], part)
             place += 1 + len(part)
         return b"".join(parts)
 

@@ -15,47 +15,61 @@ from templates.stand_ins import ORDINARY_IDS, RESERVED_IDS, SKIP_SPECIAL_TOKENS
 
 
 class _LiteralTokens:
-    """The added and reserved tokens that a backend has. Each stands for its own text."""
+    """The added and reserved tokens of a backend, which stand for their own text. Asking it for them is slow."""
 
-    def __init__(self, backend: Tokenizer, before_normalized: str) -> None:
-        added = backend.get_added_tokens_decoder()
+    def __init__(self, backend: Tokenizer) -> None:
         self.backend = backend
-        self.next_id = max([backend.get_vocab_size(with_added_tokens=False) - 1, *added]) + 1
-        self.special_ids = {i for i, token in added.items() if token.special}
-        self.normalized = {i: token.content for i, token in added.items() if token.normalized and not _is_ordinary(i)}
+        self.next_id = backend.get_vocab_size(with_added_tokens=False)
+        self.special_ids: set[int] = set()
+        self.normalized: dict[int, str] = {}  # Those with normalized=True, as a copy that the stock class saved has.
         self.texts = {i: backend.id_to_token(i) or "" for first, last in RESERVED_IDS for i in range(first, last + 1)}
-        self.texts |= {i: token.content for i, token in added.items() if not _is_ordinary(i)}
-        self.texts |= {i: before_normalized + text for i, text in self.normalized.items()}
-        # The backend's decoder may take these for something else.
-        self.misread_ids = {i for i, text in self.texts.items() if i in self.normalized or not text.isascii()}
+        self.misread_ids = {i for i, text in self.texts.items() if not text.isascii()}  # By the backend's decoder.
+        for token_id, token in backend.get_added_tokens_decoder().items():
+            self.note(token_id, token)
+
+    def note(self, token_id: int, token: AddedToken) -> None:
+        self.next_id = max(self.next_id, token_id + 1)
+        if token.special:
+            self.special_ids.add(token_id)
+        if _is_ordinary(token_id):
+            return
+        self.texts[token_id] = token.content
+        self.normalized.pop(token_id, None)
+        if token.normalized:
+            self.normalized[token_id] = token.content
+        if token.normalized or not token.content.isascii():
+            self.misread_ids.add(token_id)
 
 
 class _AddedTokens(_Decoding, _Encoding):
-    _before_normalized_token = ""  # What a token with normalized=True matches before itself.
-
     def add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> int:
         if not isinstance(new_tokens, (list, tuple)):
             new_tokens = [new_tokens] if new_tokens else []
-        with self._backend_to_itself():
-            count = super().add_tokens(self._tokens_to_add(new_tokens, special_tokens), special_tokens)
-            self.cache.pop("literal tokens", None)
+        with self._backend_lock():
+            literal = self._literal_tokens()
+            tokens = self._tokens_to_add(new_tokens, special_tokens)
+            count = super().add_tokens(tokens, special_tokens)
+            for token in filter(str, tokens):
+                literal.note(self._tokenizer.token_to_id(token.content), token)
         return count
 
     def _tokens_to_add(self, new_tokens: Any, special: bool) -> list[AddedToken]:
         # A special token stays special. Otherwise the backend would treat it as both, and a saved copy as neither.
-        stay_special = {token.content for token in self.added_tokens_decoder.values() if token.special}
+        special_ids = self._literal_tokens().special_ids
         tokens = []
         for token in new_tokens:
             flags = token.__getstate__() if isinstance(token, AddedToken) else {"content": token, "special": False}
-            flags["special"] = flags["special"] or special or flags["content"] in stay_special
-            tokens.append(AddedToken(**{**flags, "normalized": False}))
+            was_special = self._tokenizer.token_to_id(flags["content"]) in special_ids
+            flags |= {"special": flags["special"] or special or was_special, "normalized": False}
+            tokens.append(AddedToken(**flags))
         return tokens
 
     def _literal_tokens(self) -> _LiteralTokens:
+        """They are read again if a token was added to the backend directly."""
         backend = self._tokenizer
         tokens: _LiteralTokens | None = self.cache.get("literal tokens")
         if tokens is None or tokens.backend is not backend or backend.id_to_token(tokens.next_id) is not None:
-            tokens = self.cache["literal tokens"] = _LiteralTokens(backend, self._before_normalized_token)
+            tokens = self.cache["literal tokens"] = _LiteralTokens(backend)
         return tokens
 
     def _tokens_of(self, ids: list[int]) -> list[str]:
@@ -70,7 +84,7 @@ class _AddedTokens(_Decoding, _Encoding):
         tokens = []
         for token_id, token in zip(ids, self._tokens_of(ids)):
             if token_id in literal.misread_ids:
-                tokens += self._spell(literal.texts[token_id])
+                tokens += self._spell(self._literal_text(token_id))
             elif token is not None:
                 tokens.append(token)
         return self._tokenizer.decoder.decode(tokens)
@@ -82,6 +96,9 @@ class _AddedTokens(_Decoding, _Encoding):
             return self._texts_of([ids], SKIP_SPECIAL_TOKENS)[0]
         spelled = [self._spell(token) if token_id is None else [token] for token, token_id in zip(tokens, ids)]
         return self._tokenizer.decoder.decode([token for tokens in spelled for token in tokens])
+
+    def _literal_text(self, token_id: int) -> str:
+        return self._literal_tokens().texts[token_id]
 
     def _spell(self, text: str) -> list[str]:
         """Tokens that the backend's decoder turns into that text."""

@@ -51,7 +51,7 @@ class _Encoding(_Sharing):
     def _call_backend(self, stock_method: Callable[..., BatchEncoding], *texts: Any, **options: Any) -> BatchEncoding:
         if options.get("split_special_tokens") is None:
             options["split_special_tokens"] = self.split_special_tokens
-        with self._backend_to_itself():
+        with self._backend_lock():
             try:
                 return stock_method(*_without_surrogates(texts), **options)
             finally:  # The stock class leaves these in the backend, from where they would be saved.

@@ -34,7 +34,7 @@ class _InvalidUtf8(_AddedTokens):
         data = bytearray()
         for token_id in ids:
             if token_id in literal.texts:
-                data += literal.texts[token_id].encode()
+                data += self._literal_text(token_id).encode()
             else:
                 data += self._bytes_of_token(self._tokenizer.id_to_token(token_id) or "")
         return self._tokenizer.decoder.decode(self._spell(self._valid_text(bytes(data))))

@@ -80,7 +80,7 @@ class _Loading(_Sharing):
         if CODE_IS_OPTIONAL and type(self).__module__ == __name__:
             config["tokenizer_class"] = "PreTrainedTokenizerFast"
         _write_json(config_path, config)
-        with self._backend_to_itself():
+        with self._backend_lock():
             return super()._save_pretrained(save_directory, file_names, *args, **kwargs)
 
 

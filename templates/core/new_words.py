@@ -13,12 +13,10 @@ from templates.core.added_tokens import _AddedTokens
 
 
 class _NewWords(_AddedTokens):
-    _before_normalized_token = " "
-
     def _tokens_to_add(self, new_tokens: Any, special: bool) -> list[AddedToken]:
         """A token that is there already stays as it is, and so does one that is given with normalized=False."""
         may_normalize = {str(token) for token in new_tokens if getattr(token, "normalized", True)}
-        old_words = {token.content for token in self.added_tokens_decoder.values() if token.normalized}
+        old_words = set(self._literal_tokens().normalized.values())
         tokens = []
         for token in super()._tokens_to_add(new_tokens, special):
             word = token.content
@@ -26,3 +24,7 @@ class _NewWords(_AddedTokens):
             is_normalized = (is_new_word or word in old_words) and not token.special
             tokens.append(AddedToken(**{**token.__getstate__(), "normalized": is_normalized}))
         return tokens
+
+    def _literal_text(self, token_id: int) -> str:
+        space = " " if token_id in self._literal_tokens().normalized else ""
+        return space + super()._literal_text(token_id)

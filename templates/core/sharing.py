@@ -6,8 +6,6 @@ The "backend" is the `tokenizers.Tokenizer` that is loaded from tokenizer.json. 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 from threading import RLock
 from typing import Any
@@ -22,18 +20,13 @@ class _Sharing(PreTrainedTokenizerFast):
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "cache": {}}
 
-    @contextmanager
-    def _backend_to_itself(self) -> Iterator[None]:
-        """Keep other threads off the backend. A forked process has its own lock: the parent's may be held for good."""
+    def _backend_lock(self) -> RLock:
+        """It keeps other threads off the backend. Each process has its own, since a fork may copy one that is held."""
+        locks: dict[int, RLock] = self.cache.setdefault("locks", {})
         process = os.getpid()
-        with self.cache.setdefault(f"lock of {process}", RLock()):
-            holder = self.cache.get("process with the backend")
-            if holder not in (None, process):
-                # This process was forked while a thread was using the backend, and that thread will never finish.
-                self._tokenizer = deepcopy(self._tokenizer)
-                holder = None
-            self.cache["process with the backend"] = process
-            try:
-                yield
-            finally:
-                self.cache["process with the backend"] = holder
+        if process not in locks:
+            inherited = [lock for owner, lock in list(locks.items()) if owner != process]
+            if not all(lock.acquire(blocking=False) for lock in inherited):
+                self._tokenizer = deepcopy(self._tokenizer)  # The thread that was using it will never finish here.
+            locks.setdefault(process, RLock())
+        return locks[process]

@@ -48,7 +48,7 @@ class _Template(_Sharing):
         # Where BOS and EOS are one token, the one right before a text belongs to that text.
         opens_texts = self.bos_token_id == self.eos_token_id and _follows_text(token_id, single[::-1])
         single, pair = (_set_after_texts(old, token_id, wanted, opens_texts)[::direction] for old in (single, pair))
-        with self._backend_to_itself():
+        with self._backend_lock():
             _write_templates(self._tokenizer, single, pair)
 
     def build_inputs_with_special_tokens(self, token_ids_0: Any, token_ids_1: Any = None) -> list[Any]:

@@ -8,7 +8,7 @@ import pytest
 from transformers import AutoTokenizer
 
 from reference.contracts import BUNDLES, NAMES, contract
-from reference.loading import load, load_bare, load_stock, warmed
+from reference.loading import cold, load, load_bare, load_stock, warmed
 
 
 @cache
@@ -16,6 +16,7 @@ def _loaded(name):
     folder, naive = BUNDLES / name, contract(name)
     tokenizers = {
         "tokenizer": warmed(load(folder)),
+        "core": cold(load(folder)),
         "stock": load_stock(folder),
         "bare": load_bare(folder, naive.split),
     }
@@ -29,7 +30,19 @@ def loaded():
 
 
 @pytest.fixture(scope="session", params=NAMES)
+def each_bundle(request):
+    """For what every bundle is checked for on every run."""
+    return _loaded(request.param)
+
+
+def _by_how_often(name):
+    marks = {"rinalmo": (), "blt": pytest.mark.slow, "sentencepiece-bpe": pytest.mark.slow}
+    return pytest.param(name, marks=marks.get(name, pytest.mark.exhaustive))
+
+
+@pytest.fixture(scope="session", params=list(map(_by_how_often, NAMES)))
 def bundle(request):
+    """For what all modules share. One bundle is enough for a quick run."""
     return _loaded(request.param)
 
 

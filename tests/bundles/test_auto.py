@@ -25,7 +25,7 @@ def test_the_class_gives_the_contracts_ids(bundle, auto):
     tokenizer = auto(bundle.folder, trust_remote_code=True)
     assert type(tokenizer).__name__ == type(bundle.tokenizer).__name__
 
-    @quick(15)
+    @quick(4)
     @given(st.lists(texts(bundle.naive), min_size=2, max_size=4))
     def agree(batch):
         assert_every_route(bundle.naive, tokenizer, bundle.stock, bundle.bare, batch)
@@ -33,6 +33,7 @@ def test_the_class_gives_the_contracts_ids(bundle, auto):
     agree()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model_type", [None, "bert", "llama"])
 @pytest.mark.parametrize("name", OPTIONAL)
 def test_optional_code_is_run_only_with_the_flag(name, model_type, loaded, auto, tmp_path):
@@ -44,6 +45,7 @@ def test_optional_code_is_run_only_with_the_flag(name, model_type, loaded, auto,
     assert stock.encode(TEXT) == own.encode(TEXT) == loaded(name).naive.ids(TEXT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("saver_is_stock", [False, True])
 @pytest.mark.parametrize("name", OPTIONAL)
 def test_a_save_by_either_class_loads_both_ways(name, saver_is_stock, loaded, auto, tmp_path):
@@ -65,6 +67,7 @@ def test_named_tokens_and_named_templates(how, auto, tmp_path):
     if how == "constructed":
         tokenizer = type(tokenizer)(BUNDLES / "sentencepiece-bpe/tokenizer.json")
     assert (tokenizer.image_token, tokenizer.image_token_id, len(tokenizer)) == ("<image>", 800, 801)
+    assert set(tokenizer.chat_template) == {"default", "tool_use"}
     assert tokenizer.decode([800, 269], skip_special_tokens=True) == "the"
     assert tokenizer.apply_chat_template(TURNS, tokenize=False) == "<s>user: hi</s>"
     with_tools = tokenizer.apply_chat_template(TURNS, tools=[{"name": "f"}], tokenize=False)

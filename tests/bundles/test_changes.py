@@ -6,11 +6,12 @@ import pickle
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 from tokenizers import AddedToken, Tokenizer, decoders, normalizers, pre_tokenizers, processors
 
-from reference.loading import class_in, is_direct, load, load_stock, warmed
+from reference.loading import class_in, cold, is_direct, load, load_stock, warmed
 from reference.naive import two_words
 from reference.routes import outcome
 
@@ -25,7 +26,7 @@ def by_backend(tokenizer, text):
 @pytest.mark.filterwarnings("ignore:This class decodes the new token")
 def test_added_tokens_get_fresh_ids(own):
     tokenizer, naive = own
-    assert tokenizer.add_tokens(["<x1>", AddedToken("<x12>"), "é中 z"]) == 3
+    assert tokenizer.add_tokens(["<x1>", AddedToken("<x12>"), AddedToken("é中 z", normalized=False)]) == 3
     assert tokenizer.add_special_tokens({"pad_token": "[PAD2]"}) == 1
     naive.added |= {"<x1>": naive.size, "<x12>": naive.size + 1, "é中 z": naive.size + 2}
     naive.special["[PAD2]"] = naive.size + 3
@@ -35,9 +36,9 @@ def test_added_tokens_get_fresh_ids(own):
     assert result["input_ids"][0] == naive.ids(text) == by_backend(tokenizer, text)
     assert result["input_ids"][1][-1] == naive.size + 3
     assert len(tokenizer) == len(tokenizer.get_vocab()) == naive.size + 4
-    for skip in (False, True):
+    for skip, route in product((False, True), (warmed, cold)):
         ids = [*naive.ids(text), naive.size + 3]
-        assert tokenizer.decode(ids, skip_special_tokens=skip) == naive.decode(ids, skip)
+        assert route(tokenizer).decode(ids, skip_special_tokens=skip) == naive.decode(ids, skip)
 
 
 def test_a_thousand_added_tokens_and_ones_that_strip(own):
@@ -47,12 +48,13 @@ def test_a_thousand_added_tokens_and_ones_that_strip(own):
     naive.added |= {word: naive.size + n for n, word in enumerate([*words, "[L]"])}
     naive.lstrip.add("[L]")
     texts = [TEXT, "<x999><x99<x9>", "@~" * 45, "A  [L] C"]
-    for _ in ("by the backend", "directly"):
-        assert tokenizer(texts)["input_ids"] == [naive.ids(text) for text in texts]
-        warmed(tokenizer)
+    for route in (cold, warmed):
+        assert route(tokenizer)(texts)["input_ids"] == [naive.ids(text) for text in texts]
 
 
-@pytest.mark.parametrize(("name", "spelling"), [("bet", "<0x41>"), ("blt", "65"), ("evo1", "é"), ("rwkv7", "Ġthe")])
+@pytest.mark.parametrize(
+    ("name", "spelling"), [("bet", "<0x41>"), ("blt", "65"), ("evo1", "é"), ("sentencepiece-bpe", "▁the")]
+)
 def test_adding_the_spelling_of_other_bytes_changes_no_id(loaded, name, spelling):
     tokenizer = copy.deepcopy(loaded(name).tokenizer)
     assert tokenizer.add_tokens([spelling]) == 0
@@ -222,4 +224,4 @@ def test_tokenizer_json_edited_by_hand_is_obeyed(bundle, tmp_path):
     first, second = (bundle.tokenizer.tokenize(word)[0] for word in two_words(bundle.naive))
     vocab[first], vocab[second] = vocab[second], vocab[first]
     (folder / "tokenizer.json").write_text(json.dumps(content))
-    assert load(folder).encode(two_words(bundle.naive)[0]) == bundle.naive.ids(two_words(bundle.naive)[1])
+    assert warmed(load(folder)).encode(two_words(bundle.naive)[0]) == bundle.naive.ids(two_words(bundle.naive)[1])

@@ -48,13 +48,16 @@ ROLES = {
 }
 
 
-def test_the_contracts_examples(bundle):
-    for text, ids in IDS[bundle.name].items():
-        assert dict(bundle.tokenizer(text)) == {"input_ids": ids, "attention_mask": [1] * len(ids)}
-        assert bundle.naive.ids(text) == ids
+def test_the_contracts_examples(each_bundle):
+    for text, ids in IDS[each_bundle.name].items():
+        for tokenizer in (each_bundle.tokenizer, each_bundle.core):
+            assert dict(tokenizer(text)) == {"input_ids": ids, "attention_mask": [1] * len(ids)}
+        assert each_bundle.naive.ids(text) == ids
+    assert (is_direct(each_bundle.tokenizer("A")), is_direct(each_bundle.core("A"))) == (True, False)
 
 
-def test_sizes_roles_and_lookups(bundle):
+def test_sizes_roles_and_lookups(each_bundle):
+    bundle = each_bundle
     tok, naive = bundle.tokenizer, bundle.naive
     assert (tok.pad_token_id, tok.padding_side, tok.unk_token_id, tok.eos_token_id) == ROLES[bundle.name]
     assert len(tok) == tok.vocab_size == naive.size
@@ -82,6 +85,7 @@ def test_the_helpers_of_python_tokenizers_follow_the_template(bundle):
     mask = [int(index in naive.special.values()) for index, _ in typed]
     assert tok.get_special_tokens_mask(first, second) == mask
     assert tok.get_special_tokens_mask(naive.ids(word + other, other), already_has_special_tokens=True) == mask
+    assert tok.encode(first) == naive.ids(word + other)
     assert tok.prepare_for_model(first, second)["input_ids"] == naive.ids(word + other, other)
     limit = len(naive.ids(word))
     assert tok.prepare_for_model(naive.bare(word) + second, truncation=True, max_length=limit)[
@@ -151,7 +155,7 @@ def test_blt_arguments_survive_saving(loaded, tmp_path, route):
         assert (tok.add_bos_token, tok.add_eos_token, tok.boe_token) == (False, True, "<start>")
         assert (len(tok), tok.convert_tokens_to_ids("<start>"), tok.pad_token_id) == (260, 0, 0)
         assert tok("a")["input_ids"] == tok.encode("a") == [101, 2]
-        assert is_direct(tok("a"))
+        assert tok.decode([101, 0xC3 + 4]) == "a"
 
 
 def test_evo1(loaded):
@@ -164,6 +168,7 @@ def test_evo1(loaded):
     assert tok.decode([65, 1], skip_special_tokens=True) == "A"
 
 
+@pytest.mark.slow
 def test_rwkv7(loaded):
     tok, folder = loaded("rwkv7").tokenizer, loaded("rwkv7").folder
     digest = sha256((folder / "rwkv_vocab_v20230424.txt").read_bytes()).hexdigest()
@@ -180,6 +185,7 @@ def test_rwkv7(loaded):
         type(tok)(add_bos_token=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("token", "index", "message"), [("Ġthe", 65536, "gap"), ("a", None, "single byte 0x61")])
 def test_rwkv7_checks_its_vocabulary(loaded, tmp_path, token, index, message):
     content = json.loads((loaded("rwkv7").folder / "tokenizer.json").read_bytes())
@@ -206,6 +212,7 @@ def test_rinalmo(loaded, tmp_path):
         assert (each.encode("xauC<mask>"), each.pad_token_id, len(each)) == ([6, 2, 3, 4, 1, 7, 5], 0, 8)
 
 
+@pytest.mark.slow
 def test_rinalmo_maps_every_character_as_str_upper_does(loaded):
     rinalmo = loaded("rinalmo")
     text = "".join(char for char in map(chr, range(0x110000)) if char.upper() != char or char.isascii())
@@ -221,6 +228,7 @@ def esm(tmp_path_factory):
     return transformers.EsmTokenizer(str(path))
 
 
+@pytest.mark.slow
 @quick(100)
 @given(data=st.data())
 def test_esm2_equals_esm_tokenizer(loaded, esm, data):
@@ -238,6 +246,7 @@ def byt5():
     return transformers.ByT5Tokenizer()
 
 
+@pytest.mark.slow
 @quick(100)
 @given(data=st.data())
 def test_byt5_equals_byt5_tokenizer(loaded, byt5, data):

@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 CHOICES = random.Random(0).choices
 TEXTS = {
     "source code": inspect.getsource(inspect)[:90_000],

@@ -11,7 +11,7 @@ import pytest
 import tokenizers
 from tokenizers import decoders, normalizers
 
-from reference.loading import is_direct, load, load_stock, warmed
+from reference.loading import class_in, is_direct, load, load_stock, warmed
 
 
 def ids_on_every_route(tokenizer, text, folder):
@@ -52,6 +52,7 @@ def test_the_stock_class_on_proteins(loaded):
 
 @pytest.mark.skipif(not hasattr(decoders, "DecodeStream"), reason="tokenizers 0.20 has no DecodeStream")
 @pytest.mark.parametrize(("name", "first_id"), [("bet", 0), ("blt", 4), ("byt5", 3), ("evo1", 0), ("rwkv7", 1)])
+@pytest.mark.slow
 def test_a_stream_goes_on_after_an_invalid_byte(loaded, name, first_id):
     stream, backend = decoders.DecodeStream(skip_special_tokens=False), loaded(name).bare
     data = b"Hi \xe4 and more words " + "中文 <0x41> ".encode() * 300
@@ -88,6 +89,7 @@ def test_an_end_token_with_a_colon(loaded):
     assert tokenizer.encode("a") == tokenizer("a", return_offsets_mapping=True)["input_ids"] == [97, 259]
 
 
+@pytest.mark.slow
 def test_a_role_that_is_given_as_text_says_what_to_pass(loaded):
     with pytest.raises(ValueError, match="Pass eos_token='ĊĊ'"):
         load(loaded("rwkv7").folder, eos_token="\n\n")
@@ -178,6 +180,7 @@ def test_one_token_as_both_bos_and_eos(loaded, order):
     assert tokenizer.encode("a", "b") == only_one[order[1]]
 
 
+@pytest.mark.slow
 def test_a_refused_token_gets_no_role(loaded):
     tokenizer = deepcopy(loaded("rwkv7").tokenizer)
     roles = dict(tokenizer.special_tokens_map)
@@ -189,12 +192,48 @@ def test_a_refused_token_gets_no_role(loaded):
     assert tokenizer.special_tokens_map == roles
 
 
+def test_what_a_signal_handler_raises_reaches_the_caller(loaded, monkeypatch):
+    tokenizer = warmed(load(loaded("bet").folder))
+    assert is_direct(tokenizer("a"))
+
+    def time_out(*_):
+        raise TimeoutError
+
+    earlier_handler = signal.signal(signal.SIGUSR1, time_out)
+    try:
+        with monkeypatch.context() as patch, pytest.raises(TimeoutError):
+            patch.setattr(tokenizer._accelerator.engine, "encode", lambda _: signal.raise_signal(signal.SIGUSR1))
+            tokenizer(["a"] * 1000)
+    finally:
+        signal.signal(signal.SIGUSR1, earlier_handler)
+    assert is_direct(tokenizer("a"))
+
+
+def test_the_accelerator_starts_when_enough_text_has_come_and_again_after_an_edit(loaded):
+    tokenizer = load(loaded("rinalmo").folder)
+    for edit in (lambda: None, lambda: tokenizer.add_tokens(["<x>"]), lambda: tokenizer.backend_tokenizer):
+        edit()
+        routes = [is_direct(tokenizer(text, verbose=False)) for text in ("A", "A" * 30_000, "A")]
+        assert routes == [False, True, True]
+
+
+def test_a_saved_copy_has_the_source_vocabulary(loaded, tmp_path):
+    folder = loaded("sentencepiece-bpe").folder
+    (source,) = folder.glob("*.model")
+    load(folder).save_pretrained(tmp_path / "first")
+    for saved in ("first", "second"):
+        class_in(folder).from_pretrained(tmp_path / "first").save_pretrained(tmp_path / saved)
+        assert (tmp_path / saved / source.name).read_bytes() == source.read_bytes()
+        assert "copied_file" not in (tmp_path / saved / "tokenizer_config.json").read_text("utf-8")
+
+
 def test_a_role_given_as_text_behind_a_dummy_space(loaded):
     tokenizer = deepcopy(loaded("sentencepiece-bpe").tokenizer)
     with pytest.raises(ValueError, match="Pass eos_token='<0x0A>'"):
         tokenizer.eos_token = "\n"
 
 
+@pytest.mark.slow
 def test_a_first_short_row_is_decoded_alike_before_and_after_the_tables(loaded):
     bundle = loaded("rwkv7")
     tokenizer = load(bundle.folder)

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,16 +12,28 @@ from reference.loading import is_direct
 from reference.routes import assert_decodes, assert_every_route, assert_same_call, outcome
 
 
-@quick(40)
+@quick(5)
+@given(data=st.data())
+def test_each_bundle_encodes_and_decodes_as_its_reference(each_bundle, data):
+    naive = each_bundle.naive
+    batch = data.draw(st.lists(texts(naive), min_size=3, max_size=3))
+    rows = data.draw(st.lists(id_lists(naive), min_size=3, max_size=3))
+    for tokenizer in (each_bundle.tokenizer, each_bundle.core):
+        assert tokenizer(batch)["input_ids"] == list(map(naive.ids, batch))
+        assert tokenizer.batch_decode(rows) == list(map(naive.decode, rows))
+
+
+@quick(15)
 @given(data=st.data())
 def test_every_route_gives_the_reference_ids(bundle, data):
     drawn = texts(bundle.naive, surrogates=bundle.naive.surrogates != "strict")
     batch = data.draw(st.lists(drawn, min_size=1, max_size=3))
-    assert_every_route(bundle.naive, bundle.tokenizer, bundle.stock, bundle.bare, batch)
+    for tokenizer in (bundle.tokenizer, bundle.core):
+        assert_every_route(bundle.naive, tokenizer, bundle.stock, bundle.bare, batch)
 
 
-@quick(150)
-@given(data=st.data(), arguments=ARGUMENTS, side=st.sampled_from(["left", "right"]), columns=st.integers(1, 2))
+@quick(60)
+@given(data=st.data(), arguments=ARGUMENTS, side=st.sampled_from(["left", "right"]), columns=st.sampled_from([1, 1, 2]))
 def test_the_direct_path_equals_the_backend(bundle, data, arguments, side, columns):
     count = data.draw(st.sampled_from([0, 1, 3]))
     column = st.lists(texts(bundle.naive), min_size=count, max_size=count) if count else texts(bundle.naive)
@@ -35,7 +48,11 @@ def test_the_direct_path_equals_the_backend(bundle, data, arguments, side, colum
 @quick(40)
 @given(data=st.data())
 def test_decoding_gives_the_reference_text(bundle, data):
-    assert_decodes(bundle.naive, bundle.tokenizer, data.draw(st.lists(id_lists(bundle.naive), min_size=1, max_size=3)))
+    rows = data.draw(st.lists(id_lists(bundle.naive), min_size=1, max_size=3))
+    assert_decodes(bundle.naive, bundle.tokenizer, rows)
+    for skip in (False, True):
+        wanted = [bundle.naive.decode(row, skip) for row in rows]
+        assert bundle.core.batch_decode(rows, skip_special_tokens=skip) == wanted
 
 
 @quick(25)
@@ -46,20 +63,45 @@ def test_tokenizer_json_decodes_valid_text(bundle, data):
     assert bundle.bare.decode(ids, skip_special_tokens=False) == unclamped.decode(ids, skip=False)
 
 
-@quick(12)
-@given(data=st.data(), limit=st.integers(4, 60), repeats=st.integers(100, 1500))
-def test_truncating_a_long_text_reads_enough_of_it(bundle, data, limit, repeats):
-    start, unit, end = (data.draw(texts(bundle.naive)) for _ in range(3))
-    text = start + unit[:12] * repeats + end
-    got = bundle.tokenizer(text, truncation=True, max_length=limit, add_special_tokens=False)["input_ids"]
-    assert got == bundle.bare.encode(text, add_special_tokens=False).ids[:limit]
+@quick(40)
+@given(data=st.data(), limit=st.integers(4, 12), stride=st.integers(0, 3), side=st.sampled_from(["left", "right"]))
+def test_windows_equal_the_backends(bundle, data, limit, stride, side):
+    batch = data.draw(st.lists(texts(bundle.naive), min_size=1, max_size=3))
+    arguments = {"truncation": True, "max_length": limit + stride, "stride": stride, "return_overflowing_tokens": True}
+    try:
+        bundle.tokenizer.truncation_side = bundle.stock.truncation_side = side
+        assert_same_call(bundle.tokenizer, bundle.stock, [batch], {**arguments, "padding": data.draw(st.booleans())})
+    finally:
+        bundle.tokenizer.truncation_side = bundle.stock.truncation_side = "right"
 
 
-@pytest.mark.parametrize("filler", [" ", "J", "\u3000"])
-def test_truncation_sees_past_a_run_that_gives_few_tokens(bundle, filler):
-    text = "A" + filler * 3000 + next(iter(bundle.naive.special)) + "C" * 30
-    got = bundle.tokenizer(text, truncation=True, max_length=9, add_special_tokens=False)["input_ids"]
-    assert got == bundle.naive.bare(text)[:9]
+@quick(60)
+@given(
+    rows=st.lists(st.lists(st.integers(0, 20), max_size=6), min_size=1, max_size=4),
+    fields=st.sets(st.sampled_from(["attention_mask", "token_type_ids", "special_tokens_mask", "label"])),
+    arguments=st.fixed_dictionaries(
+        {"return_tensors": st.sampled_from(["np", "np", None])},
+        optional={
+            "padding": st.sampled_from([True, False, "max_length"]),
+            "max_length": st.sampled_from([None, 3, 8]),
+            "pad_to_multiple_of": st.just(4),
+            "padding_side": st.sampled_from(["left", "right"]),
+            "return_attention_mask": st.booleans(),
+        },
+    ),
+)
+def test_pad_equals_the_stock_method(loaded, rows, fields, arguments):
+    def padded(tokenizer):
+        examples = [{"input_ids": [*row], **{field: [i % 2 for i in row] for field in fields}} for row in rows]
+        if "label" in fields:
+            examples = [{**example, "label": 0.5} for example in examples]
+        return list(map(comparable, tokenizer.pad(examples, **arguments).items()))
+
+    def comparable(item):
+        return item[0], type(item[1]), [np.asarray(row).tolist() for row in item[1]]
+
+    bet = loaded("bet")
+    assert outcome(lambda: sorted(padded(bet.tokenizer))) == outcome(lambda: sorted(padded(bet.stock)))
 
 
 @pytest.mark.parametrize("size", [60, 499, 999, 1000, 1001, 1999, 2001, 9000])

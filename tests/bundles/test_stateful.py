@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from tokenizers import AddedToken, normalizers
 
 from reference.drawing import quick
-from reference.loading import load, load_stock, warmed
+from reference.loading import cold, load, load_stock, warmed
 
 EXAMPLES = int(os.environ.get("HUBTOK_EXAMPLES", "2"))
 SPELLINGS = ["<x>", "<x>y", "[new]", "AC", "a b", "<|end:text|>", "中", "$A"]
@@ -107,7 +107,7 @@ class Life(RuleBasedStateMachine):
         tokenizer, folder = self.tokenizer, self.saved()
         copies = [load(folder), load_stock(folder)]
         for options in ({}, {"padding": True, "truncation": True, "max_length": 9, "text_pair": self.texts[::-1]}):
-            before_tables = tokenizer(self.texts, **options)
+            before_tables = cold(deepcopy(tokenizer))(self.texts, **options)
             direct = warmed(tokenizer)(self.texts, **options)
             by_backend = type(copies[1]).__call__(tokenizer, self.texts, **options)
             assert dict(direct) == dict(before_tables) == dict(by_backend)

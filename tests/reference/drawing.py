@@ -2,11 +2,6 @@
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.internal.conjecture import providers
-
-# Hypothesis also draws the literals of whichever of our modules are loaded. Those depend on the tests that a worker
-# ran before, so a seed alone would not fix what is drawn. There is no setting for it.
-providers._get_local_constants = providers.Constants
 
 # Characters whose case or normal form is the same in every Unicode version that the tests run on.
 TRICKY = [

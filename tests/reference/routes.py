@@ -52,7 +52,16 @@ def outcome(call, *args, **kwargs):
         return type(error).__name__
     if not hasattr(result, "encodings"):
         return comparable(result)
-    fields = ("ids", "type_ids", "attention_mask", "special_tokens_mask", "offsets", "word_ids", "tokens")
+    fields = (
+        "ids",
+        "type_ids",
+        "attention_mask",
+        "special_tokens_mask",
+        "offsets",
+        "word_ids",
+        "sequence_ids",
+        "tokens",
+    )
     encodings = [[getattr(encoding, field) for field in fields] for encoding in result.encodings]
     return [(name, comparable(value)) for name, value in result.items()], encodings, result.n_sequences
 

@@ -24,6 +24,7 @@ def chosen_sections(family: Family, *, copies_files: bool) -> list[Section]:
     has_own_rules = family.engine is not None  # Any other family adds and decodes tokens as the stock class does.
     is_spelled = has_own_rules and (name in _SPELLING_OF_BYTES or bool(spec.decode.replace))
     is_wanted = {
+        "core/sharing": True,
         "core/loading": True,
         "core/export": spec.vocab.export is not None,
         "core/copied_files": copies_files,

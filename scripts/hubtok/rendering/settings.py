@@ -146,9 +146,11 @@ def _checksum(content: dict[str, Any]) -> int:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
     model = dict(content["model"])
-    merges = ""
-    if "merges" in model:
-        merges = json.dumps(model.pop("merges"), separators=(",", ":"), ensure_ascii=False).removeprefix("[")
+    vocabulary = ""
+    if isinstance(model["vocab"], dict):
+        last_keys = ("vocab", "unk_token") if model["type"] == "WordLevel" else ("vocab", "merges")
+        last_entries = {key: model.pop(key) for key in last_keys if key in model}
+        vocabulary = json.dumps(last_entries, separators=(",", ":"), ensure_ascii=False).removeprefix('{"vocab":{')
     written = json.dumps([content["normalizer"], content["pre_tokenizer"], content["decoder"], model])
     parts = json.loads(written, object_hook=without_unset, parse_float=lambda digits: 0)
-    return zlib.crc32(merges.encode(), zlib.crc32(json.dumps(parts, sort_keys=True).encode()))
+    return zlib.crc32(vocabulary.encode(), zlib.crc32(json.dumps(parts, sort_keys=True).encode()))

@@ -1,0 +1,3044 @@
+"""BpeTokenizer, for transformers 4.46 or later.
+
+A pattern cuts the text into pieces, whose bytes are merged by rank into 260 tokens.
+
+tokenizer.json defines the ids. This file gives the same ids faster, and behaves alike on every version of
+transformers. It uses no network and starts no program. It reads and writes only the tokenizer's own files.
+
+It differs from the stock class in small ways. It takes ("A", "") for a pair, and decodes ids such as -100 as nothing.
+It matches a new token before normalization, and turns one down that would get the id of another text.
+
+hubtok generated it from hubtok.toml. To change it, edit that file and run `hubtok render`.
+
+The file has four parts:
+
+    settings         Plain values, which describe this tokenizer.
+    engine           How text becomes ids. It is the same for every tokenizer of the family "bpe".
+    runtime          The class that joins the engine to transformers. It is the same for every tokenizer.
+    this tokenizer   The class to load. It adds no code.
+
+To decide whether to trust it, read the settings.
+`hubtok audit` checks, without running anything, that the engine and the runtime are hubtok's own, word for word.
+
+To learn how it works, read the class `_Engine`, and then the guide at the start of the runtime.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import unicodedata
+import warnings
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from hashlib import sha256
+from itertools import chain, groupby, repeat
+from logging import getLogger
+from pathlib import Path
+from threading import RLock
+from typing import Any, NamedTuple, Union
+
+import numpy as np
+import tokenizers
+from tokenizers import AddedToken, Regex, Tokenizer, normalizers
+from transformers import BatchEncoding, PreTrainedTokenizerFast
+
+__all__ = ["BpeTokenizer"]
+
+# fmt: off
+
+# The constructor's default arguments. tokenizer_config.json has the same.
+DEFAULTS: dict[str, Any] = {
+    "eos_token": "<|endoftext|>",
+    "pad_token": "<|endoftext|>",
+    "padding_side": "right",
+    "truncation_side": "right",
+    "split_special_tokens": False,
+    "clean_up_tokenization_spaces": False,
+    "model_input_names": ["input_ids", "attention_mask"],
+}
+
+# The model's own roles: {"image_token": "<image>"} gives the attributes `image_token` and `image_token_id`.
+NAMED_TOKENS: dict[str, str] = {}
+
+# The ids that the engine gives, as (first, last). Other ids are for added tokens, which include the special ones,
+# or are reserved, or are placeholders for ids that no token has.
+ORDINARY_IDS: list[tuple[int, int]] = [(0, 259)]
+
+# The reserved ids, as (first, last). They are decoded, but no text encodes to them.
+RESERVED_IDS: list[tuple[int, int]] = []
+
+# The keyword arguments of `_Engine`.
+ENGINE_SETTINGS: dict[str, Any] = {
+    # The bytes that have no token.
+    "missing_bytes": [],
+    # The tokens that merging their own bytes does not give.
+    "unmade_ids": [],
+    # Whether the normalizer does more than `unicode_form`.
+    "changes_characters": False,
+    # The form of Unicode that text is put in, if any.
+    "unicode_form": None,
+    # Whether a piece always ends between a-z and a space.
+    "cuts_before_spaces": True,
+    # The regex in tokenizer.json, as tables of numbers for `_Cutter`, if it fits any.
+    "cutter": {
+        "sets": ["'", "[sdmt]", "l", "v", "e", "r", " ", "\\p{L}", "\\p{N}", "[^\\s\\p{L}\\p{N}]", "\\s", "\\S"],
+        "signatures": [2560, 1024, 1088, 2561, 2304, 2176, 2178, 2192, 2180, 2208, 2184],
+        "backward": [
+            "000102020103040506070404", "000108090103040506070404", "000102020103040506070404",
+            "0001080a0103040506070404", "0001080b0103040506070404", "0001080b0c03040506070404",
+            "0001080b0103040506070d0d", "0001080b01030405060e0404", "000102020103040506070404",
+            "000102020103040506070404", "000102020103040506070404", "000102020103040506070404",
+            "000108090103040506070404", "0001080b0c03040506070404", "0001080b0c030405060e0404",
+        ],
+        "forward": [
+            "000102030404040405060708090404", "000a020304040404050607080a0404", "00010b030404040405060708090404",
+            "0001020c0404040405060708090404", "000102030d0d0d0d05060708090d0d", "00010e03040404040e0e0e0e090404",
+            "000a020304040404050607080a0404", "0001020c0404040405060708090404", "000102030d0d0d0d05060708090d0d",
+            "00010203040f040405060708091011", "000a020304040404050607080a0404", "00010b030404040405060708090404",
+            "0001020c0404040405060708090404", "000102030d0d0d0d05060708090d0d", "00010e03040404040e0e0e0e090404",
+            "000102030404040405060708090404", "0001020304040f0405060708090404", "000102030404040f0506070809040f",
+        ],
+        "starting_states": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9],
+        "skipping_states": [],
+    },
+}
+
+# What becomes of a lone surrogate in a text: an "error", a "?" ("replace"), nothing ("ignore"), U+FFFD ("fffd"), or
+# UNKNOWN_CHARACTER ("unknown"), which encodes as the unknown token.
+SURROGATES: str = "error"
+UNKNOWN_CHARACTER: str = ""
+
+# The default of `skip_special_tokens` in `decode`.
+SKIP_SPECIAL_TOKENS: bool = False
+
+# Decoding first clips each id of the vocabulary to this range, (lowest, highest), if there is one.
+CLAMP: tuple[int, int] | None = None
+
+# What decoding puts between two tokens.
+SEPARATOR: str = ""
+
+# What decoding makes of invalid UTF-8: U+FFFD ("replace") or nothing ("ignore").
+INVALID_UTF8: str = "replace"
+
+# What is replaced in decoded text, in this order.
+DECODED_REPLACEMENTS: dict[str, str] = {}
+
+# The name under which saving also writes the vocabulary, as {token: id}, if it does.
+EXPORT: str | None = None
+
+# Whether a saved copy may be loaded without this file, by the stock class.
+CODE_IS_OPTIONAL: bool = True
+
+# Hashes of the parts of tokenizer.json that the engine mirrors. If one has been edited, the engine is not used.
+DIGESTS: dict[str, str] = {
+    "normalizer": "74234e98afe7498f",
+    "pre_tokenizer": "155dc259f57292a3",
+    "model": "0878c325fc19a393",
+    "decoder": "1646dc7c81897973",
+}
+
+# Whether the model's hash covers the ordinary tokens alone, so that other tokens may be renamed.
+ONLY_ORDINARY_SPELLINGS_MATTER: bool = False
+
+# fmt: on
+
+
+# --- engine: bpe ---
+
+
+# == base ==============================================================================================================
+# What every engine provides. An engine knows ordinary tokens only: no added tokens, template or padding.
+
+# The ids of one text, in whichever form was fastest to make. As bytes, each byte is one id.
+Row = Union[bytes, list[int], np.ndarray]
+
+
+def _bare_copy(backend: Tokenizer) -> Tokenizer:
+    """A backend that cuts text as this one does, and has no added tokens or template. It shares the vocabulary."""
+    copy = Tokenizer(backend.model)
+    if backend.normalizer is not None:
+        copy.normalizer = backend.normalizer
+    if backend.pre_tokenizer is not None:
+        copy.pre_tokenizer = backend.pre_tokenizer
+    return copy
+
+
+class _BaseEngine:
+    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster.
+
+    An engine is made whenever a tokenizer is loaded, so it builds large tables only when it first needs them.
+    """
+
+    # The kind of model that the family's tokenizer.json has.
+    model_type = ""
+
+    # How many tokens at the end of a text can change when more text follows. None means any number, and then all
+    # of a long text is encoded before it is truncated.
+    unsettled_tokens: int | None = None
+
+    # Whether `spans` is worth asking.
+    knows_spans = False
+
+    # Whether the backend turns invalid UTF-8 into the same U+FFFDs as `to_text` does.
+    backend_replaces_alike = False
+
+    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
+        self.backend = _bare_copy(backend)
+        self.ordinary_ids = ordinary_ids
+
+    def encode(self, texts: list[bytes]) -> list[Row]:
+        """The ids of each text. The texts are valid UTF-8, and hold no added token."""
+        return [self.encode_by_backend(text) for text in texts]
+
+    def encode_continuations(self, texts: list[bytes]) -> list[Row]:
+        """The same, for stretches of text that follow an added token. Few families treat those differently."""
+        return self.encode(texts)
+
+    def encode_by_backend(self, text: bytes) -> list[int]:
+        return self.backend.encode(text.decode()).ids
+
+    def spans(self, text: bytes) -> np.ndarray | None:
+        """The first character of each token and the one past its last, as two columns. None if it cannot tell."""
+        return None
+
+    def spellings(self) -> dict[int, str]:
+        """How tokenizer.json spells each ordinary token."""
+        return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
+
+    def token_bytes(self) -> dict[int, bytes]:
+        """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
+        return {token_id: spelling.encode() for token_id, spelling in self.spellings().items()}
+
+    def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
+        """The last step of decoding."""
+        return joined_pieces.decode("utf-8", errors)
+
+    @staticmethod
+    def as_continuation(text: str, spellings: list[str]) -> str:
+        """`text` is what these tokens decode to alone. This is what they decode to after other text."""
+        return text
+
+    def fault(self) -> str | None:
+        """Why the backend cannot be this tokenizer's, even after an edit. None if it can."""
+        if type(self.backend.model).__name__ != self.model_type:
+            return f"its model is not {self.model_type}"
+        return None
+
+
+# == byte level ========================================================================================================
+# For engines whose tokens are byte strings, spelled as GPT-2 spells them.
+
+# A visible byte is spelled as the character of that code. The others are spelled U+0100 and on, in their order.
+_INVISIBLE_BYTES = [*range(33), *range(127, 161), 173]
+_BYTE_OF_CHARACTER = [*range(256), *_INVISIBLE_BYTES]
+_CHARACTER_OF_BYTE = {byte: code for code, byte in enumerate(_BYTE_OF_CHARACTER)}
+
+
+def _bytes_of(spelling: str) -> bytes:
+    return spelling.translate(_BYTE_OF_CHARACTER).encode("latin-1")
+
+
+def _spelling_of(data: bytes) -> str:
+    return data.decode("latin-1").translate(_CHARACTER_OF_BYTE)
+
+
+def _byte_level_fault(backend: Tokenizer, missing_bytes: Container[int] = ()) -> str | None:
+    """Why the vocabulary cannot be the one that the engine was made for, if it cannot."""
+    if None in map(backend.id_to_token, range(backend.get_vocab_size(with_added_tokens=False))):
+        return "its ids have a gap or a repeat"
+    for byte in range(256):
+        if byte not in missing_bytes and backend.token_to_id(_spelling_of(bytes([byte]))) is None:
+            return f"it lacks the single byte {byte:#04x}"
+    return None
+
+
+# == short tokens ======================================================================================================
+# Finds the stretches of a text that are one short token, many at once.
+
+_END = b"\xff"  # UTF-8 never has this byte, so it can end a text.
+_KEY_SIZE = 8  # The bytes in a 64-bit number.
+_SLOT_COUNT = 2**20
+
+
+class _Segments(NamedTuple):
+    """Stretches of one text."""
+
+    starts: np.ndarray
+    stops: np.ndarray
+
+    def pick(self, numbers: np.ndarray) -> _Segments:
+        return _Segments(self.starts.take(numbers), self.stops.take(numbers))
+
+
+def _eight_bytes_at(text: bytes) -> np.ndarray:
+    """For each place in a text, the eight bytes that start there, as a number. Nothing is copied."""
+    return np.ndarray(len(text) - _KEY_SIZE + 1, "<u8", text, strides=(1,))
+
+
+def _keys_of(text: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The key of each stretch: its first eight bytes, filled up with _END, as a number.
+
+    `text` must go on for eight bytes from each start.
+    """
+    filling_for_size = np.array([2**64 - 256**size for size in range(_KEY_SIZE + 1)], np.uint64)
+    return _eight_bytes_at(text)[starts] | filling_for_size.take(sizes, mode="clip")
+
+
+def _slots_of(keys: np.ndarray) -> np.ndarray:
+    """Fibonacci hashing: the top 20 bits of the key times 2**64 divided by the golden ratio."""
+    return (keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)
+
+
+class _ShortTokens:
+    """A hash table of the tokens of up to eight bytes."""
+
+    def __init__(self, tokens: list[bytes], ids: np.ndarray, sizes: np.ndarray, end_id: int) -> None:
+        keys = b"".join([token[:_KEY_SIZE].ljust(_KEY_SIZE, _END) for token in tokens])
+        self.key_of = np.zeros(ids.max() + 1, np.uint64)
+        self.key_of[ids] = np.frombuffer(keys, "<u8")
+        # Of tokens that share a slot, the last one wins and slower means find the others. _END must win its own.
+        self.id_in_slot = np.full(_SLOT_COUNT, end_id, np.min_scalar_type(ids.max()))
+        short_ids = ids[sizes <= _KEY_SIZE]
+        self.id_in_slot[_slots_of(self.key_of[short_ids])] = short_ids
+        self.id_in_slot[_slots_of(self.key_of[[end_id]])] = end_id
+
+    def look_up(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, np.ndarray]:
+        """An id for each segment, and the numbers of those whose id is wrong, since they are no short token here.
+
+        `text` goes on for eight bytes from each segment's start.
+        """
+        starts, stops = segments
+        sizes = stops - starts
+        keys = _keys_of(text, starts, sizes)
+        # No index is out of range. With a mode, numpy does not check that, and is faster.
+        ids = self.id_in_slot.take(_slots_of(keys), mode="wrap")
+        is_miss = self.key_of.take(ids, mode="wrap") != keys
+        (others,) = (is_miss | (sizes > _KEY_SIZE)).nonzero()
+        return ids, others
+
+
+# == cutting ===========================================================================================================
+# Cuts a text where the pattern of tokenizer.json would, with two automata in place of a regex.
+#
+# The first reads the text backwards. Its state at a character sums up all that the pattern can see ahead.
+# The second reads those states forwards, and its own state tells whether a piece starts at the character.
+
+_RUN_UP = 12  # How many symbols are read before a stretch, to guess the state that it starts in.
+_NO_CLASS_YET = 255
+
+
+class _Automaton:
+    """`rows[state]` has the next state for each symbol, in hexadecimal. It starts in state 0, as after symbol 0."""
+
+    def __init__(self, rows: list[str]) -> None:
+        self.rows = [bytes.fromhex(row) for row in rows]
+        # In this table a state is held times 256, so that a state plus a symbol is an index.
+        self.table = np.frombuffer(b"".join(row.ljust(256, b"\0") for row in self.rows), np.uint8).astype(np.intp) * 256
+
+    def states(self, symbols: np.ndarray) -> np.ndarray:
+        """The state after each symbol. The symbols are cut into stretches, which numpy reads side by side."""
+        stretch_size = min(max(int(len(symbols) ** 0.5) // 8, _RUN_UP), 250)
+        stretch_count = -(-len(symbols) // stretch_size)
+        padded = np.zeros(_RUN_UP + stretch_count * stretch_size, np.uint8)
+        padded[_RUN_UP : _RUN_UP + len(symbols)] = symbols
+        steps = np.ndarray((_RUN_UP + stretch_size, stretch_count), np.uint8, padded, strides=(1, stretch_size)).copy()
+
+        state = np.zeros(stretch_count, np.intp)
+        states_by_step = np.empty(steps.shape, np.uint16)
+        for number, step in enumerate(steps):
+            state += step
+            states_by_step[number] = state = self.table.take(state, mode="wrap")
+        states = (states_by_step[_RUN_UP:] >> 8).astype(np.uint8).T.ravel()[: len(symbols)]
+
+        started_wrongly = states_by_step[_RUN_UP - 1, 1:] != states_by_step[-1, :-1]
+        for stretch in (np.flatnonzero(started_wrongly) + 1).tolist():
+            self._correct(states.data, padded[_RUN_UP:].data, stretch * stretch_size)
+        return states
+
+    def _correct(self, states: memoryview, symbols: memoryview, start: int) -> None:
+        """Redo a stretch whose guessed first state was wrong, a symbol at a time, until the states agree again."""
+        state = states[start - 1]
+        for place in range(start, len(states)):
+            state = self.rows[state][symbols[place]]
+            if state == states[place]:
+                return
+            states[place] = state
+
+
+class _Cutter:
+    """The automata read classes of characters. A class is a signature: the `sets` that hold it, as a number's bits."""
+
+    def __init__(
+        self,
+        *,
+        sets: list[str],
+        signatures: list[int],
+        backward: list[str],
+        forward: list[str],
+        starting_states: list[int],
+        skipping_states: list[int],
+    ) -> None:
+        self.set_removers = [normalizers.Replace(Regex(regex), "") for regex in sets]
+        self.class_of_signature = {signature: number for number, signature in enumerate(signatures, 1)}
+        self.backward = _Automaton(backward)
+        self.forward = _Automaton(forward)
+        self.is_boundary = bytes(state in starting_states + skipping_states for state in range(256))
+        self.is_skipped = np.isin(np.arange(256), skipping_states)
+        self.skips_text = bool(skipping_states)
+
+        self.class_of = np.full(0x110000, _NO_CLASS_YET, np.uint8)
+        self.class_of[ord(_END.decode(errors="surrogateescape"))] = 0
+        self._classify(list(range(128)))
+
+    def _classify(self, code_points: list[int]) -> None:
+        """The backend's own regex engine is asked, since Python's tables of Unicode are not the same."""
+        characters = "".join(map(chr, code_points))
+        signatures = dict.fromkeys(characters, 0)
+        for number, remover in enumerate(self.set_removers):
+            for character in signatures.keys() - remover.normalize_str(characters):
+                signatures[character] |= 1 << number
+        self.class_of[code_points] = [self.class_of_signature.get(each, _NO_CLASS_YET) for each in signatures.values()]
+
+    def segments(self, text: bytes) -> _Segments | None:
+        """The pieces of texts that each end in _END, which is a piece too. None if a character has no class."""
+        characters = text.decode(errors="surrogateescape")
+        code_points = np.frombuffer(characters.encode("utf-32-le", "surrogatepass"), "<i4")
+        classes = self.class_of.take(code_points, mode="wrap")
+        if classes.max() == _NO_CLASS_YET:
+            self._classify(np.unique(code_points[classes == _NO_CLASS_YET]).tolist())
+            classes = self.class_of.take(code_points, mode="wrap")
+            if classes.max() == _NO_CLASS_YET:
+                return None
+
+        states = self.forward.states(self.backward.states(classes[::-1])[::-1])
+        first_characters = np.frombuffer(states.tobytes().translate(self.is_boundary), bool).nonzero()[0]
+        starts = first_characters
+        if len(characters) < len(text):
+            continues_character = np.frombuffer(text, np.int8) < -0x40
+            starts = np.flatnonzero(~continues_character).take(first_characters)
+        stops = np.append(starts[1:], len(text))
+        if self.skips_text:
+            is_kept = ~self.is_skipped.take(states.take(first_characters))
+            return _Segments(starts[is_kept], stops[is_kept])
+        return _Segments(starts, stops)
+
+
+# == flat rows =========================================================================================================
+# Rows of different lengths, held in one array.
+
+
+class _FlatRows(NamedTuple):
+    """The rows [[7, 8], [9]] have the ids [7, 8, 9] and the lengths [2, 1]."""
+
+    ids: np.ndarray
+    lengths: np.ndarray
+
+    def starts(self) -> np.ndarray:
+        return self.lengths.cumsum() - self.lengths
+
+    def pick(self, numbers: np.ndarray) -> _FlatRows:
+        """The rows that have those numbers, in that order."""
+        return _stretches_of(self.ids, self.starts().take(numbers), self.lengths.take(numbers))
+
+    def only(self, is_kept: np.ndarray) -> _FlatRows:
+        """The rows with only some of their ids. No row may be empty beforehand."""
+        if is_kept.all():
+            return self
+        return _FlatRows(self.ids[is_kept], np.add.reduceat(is_kept, self.starts(), dtype=np.intp))
+
+
+def _stretches_of(ids: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> _FlatRows:
+    """The stretches of `ids` that have those starts and lengths, as rows."""
+    new_starts = lengths.cumsum() - lengths
+    places = (starts - new_starts).repeat(lengths)
+    places += np.arange(len(places))
+    return _FlatRows(ids.take(places), lengths)
+
+
+def _in_order(groups: list[tuple[np.ndarray, _FlatRows]]) -> _FlatRows:
+    """All rows of several groups, in the order of their numbers. A group is some rows' numbers, and those rows."""
+    numbers = np.concatenate([numbers for numbers, _ in groups])
+    ids = np.concatenate([rows.ids for _, rows in groups])
+    lengths = np.concatenate([rows.lengths for _, rows in groups])
+    place_of_number = np.empty_like(numbers)
+    place_of_number[numbers] = np.arange(len(numbers))
+    return _FlatRows(ids, lengths).pick(place_of_number)
+
+
+# == free cuts =========================================================================================================
+# Finds the places in a text that no token can lie across. No merge joins anything there, so it can be cut there.
+
+_REACH = 3  # The bytes that are looked at on each side of a place: one Chinese character.
+
+# What the two bytes beside a place say about it.
+_FREE = 0  # No token has that pair.
+_DEPENDS = 1  # Tokens have it, but only with _REACH bytes on each side. So all those bytes decide.
+_JOINED = 2
+
+
+def _pairs_of(text: bytes) -> np.ndarray:
+    """Each two neighbouring bytes, as the first plus 256 times the second."""
+    return np.ndarray(len(text) - 1, "<u2", text, strides=(1,))
+
+
+def _surroundings(text: bytes, places: np.ndarray) -> np.ndarray:
+    """The _REACH bytes before each place and the _REACH bytes after it, as one number."""
+    padded = _END * _REACH + text + _END * 8
+    return _eight_bytes_at(padded)[places] & np.uint64(256 ** (2 * _REACH) - 1)
+
+
+class _FreeCuts:
+    """It may miss a place, but never names a wrong one."""
+
+    def __init__(self, tokens: list[bytes]) -> None:
+        joined = _END + _END.join(tokens) + _END
+        is_end = np.frombuffer(joined, np.uint8) == _END[0]
+        # The pair number n has the place n + 1 in its middle.
+        ends_in_reach = np.convolve(is_end, np.ones(2 * _REACH, np.int8))[_REACH:-_REACH]
+        is_deep = ends_in_reach == 0
+        pairs = _pairs_of(joined)
+
+        self.kind_of_pair = np.full(2**16, _FREE, np.uint8)
+        self.kind_of_pair[pairs[is_deep]] = _DEPENDS
+        self.kind_of_pair[pairs[~is_deep]] = _JOINED
+        by_second_and_first = self.kind_of_pair.reshape(256, 256)
+        by_second_and_first[_END[0], :] = _FREE
+        by_second_and_first[:, _END[0]] = _FREE
+
+        self.slot_is_free = np.ones(_SLOT_COUNT, bool)
+        self.slot_is_free[_slots_of(_surroundings(joined, np.flatnonzero(is_deep) + 1))] = False
+
+    def is_always_between(self, pair: bytes) -> bool:
+        return bool(self.kind_of_pair[_pairs_of(pair)[0]] == _FREE)
+
+    def find(self, text: bytes) -> np.ndarray:
+        """Whether the text can be cut before each of its bytes."""
+        kinds = np.full(len(text), _FREE, np.uint8)
+        self.kind_of_pair.take(_pairs_of(text), out=kinds[1:], mode="wrap")
+        is_free = kinds == _FREE
+        places = np.flatnonzero(kinds == _DEPENDS)
+        is_free[places] = self.slot_is_free.take(_slots_of(_surroundings(text, places)))
+        return is_free
+
+
+# == merging ===========================================================================================================
+# Merging, for many pieces at once: again and again, the pair of neighbours with the lowest rank becomes one token.
+
+_ID_BITS = 21  # Every id fits, and so does every rank.
+_NO_MERGE = 2**_ID_BITS - 1  # The rank of a pair that is never merged.
+_EMPTY = 2**_ID_BITS - 1  # An id that no token has.
+_WALL = _EMPTY - 1  # Another. It merges with nothing, so it keeps two rows apart.
+_PLACE_BITS = 9
+_LAST_PLACE = 2**_PLACE_BITS - 1
+
+
+def _pair_keys(left_ids: np.ndarray, right_ids: np.ndarray) -> np.ndarray:
+    return left_ids.astype(np.int64) << _ID_BITS | right_ids.astype(np.int64)
+
+
+class _PairTable:
+    """A hash table of ranks, with a key and its rank in one number, so that a look-up reads memory once.
+
+    The keys come in the order of their ranks. Of those that share a slot, the first keeps it. The others are in a
+    further, smaller table, and the slot's sign says so.
+    """
+
+    def __init__(self, keys: np.ndarray, ranks: np.ndarray, multiplier: int = 0x9E3779B97F4A7C15) -> None:
+        bits = (3 * len(keys) + 1).bit_length()
+        self.multiplier = np.uint64(multiplier)
+        self.shift = np.uint64(64 - bits)
+        slots = self._slots(keys)
+        taken_slots, winners = np.unique(slots, return_index=True)
+        self.entries = np.full(2**bits, 2**63 - 1, np.int64)
+        self.entries[taken_slots] = keys[winners] << _ID_BITS | ranks[winners]
+        losers = np.delete(np.arange(len(keys)), winners)
+        self.entries[slots[losers]] |= np.int64(-(2**63))
+        self.further_table = None
+        if len(losers):
+            self.further_table = _PairTable(keys[losers], ranks[losers], multiplier * 0x2545F4914F6CDD1D % 2**64)
+
+    def _slots(self, keys: np.ndarray) -> np.ndarray:
+        return (keys.view(np.uint64) * self.multiplier >> self.shift).view(np.int64)
+
+    def ranks_of(self, keys: np.ndarray) -> np.ndarray:
+        entries = self.entries.take(self._slots(keys), mode="wrap")
+        # Where the key is the slot's, this leaves the rank. Any other key leaves something larger.
+        ranks = np.minimum((entries & (2**63 - 1)) ^ (keys << _ID_BITS), _NO_MERGE)
+        (elsewhere,) = ((entries < 0) & (ranks == _NO_MERGE)).nonzero()
+        if self.further_table is not None and len(elsewhere):
+            ranks[elsewhere] = self.further_table.ranks_of(keys.take(elsewhere))
+        return ranks
+
+
+class _Merger:
+    def __init__(self, *, left_ids: np.ndarray, right_ids: np.ndarray, merged_ids: np.ndarray) -> None:
+        """The three arrays have an entry for each merge, in the order of the ranks."""
+        ranks = np.arange(len(merged_ids))
+        self.pairs = _PairTable(_pair_keys(left_ids, right_ids), ranks)
+        self.merged_id_of_rank = merged_ids
+        self.first_rank_using = np.full(np.max([left_ids, right_ids, merged_ids], initial=0) + 1, _NO_MERGE)
+        np.minimum.at(self.first_rank_using, left_ids, ranks)
+        np.minimum.at(self.first_rank_using, right_ids, ranks)
+
+    def merge(self, rows: _FlatRows) -> _FlatRows:
+        """For many short rows. It is fastest with the longest row first."""
+        lanes = _Lanes(rows, self.pairs)
+        while lanes.unfinished:
+            cells, ranks = lanes.best_pairs()
+            lanes.join(cells, self.merged_id_of_rank.take(ranks))
+        return lanes.rows()
+
+    def merge_by_rank(self, rows: _FlatRows) -> _FlatRows | None:
+        """For long rows of few letters, such as DNA. They share one lane, and a round merges all pairs of one rank.
+
+        That is the same as merging those one by one, unless the new token is part of a better pair. Then it gives None.
+        """
+        ids = np.insert(rows.ids, rows.lengths.cumsum(), _WALL)
+        lane = _Lanes(_FlatRows(ids, np.array([len(ids)])), self.pairs)
+        while (rank := int(lane.priority.min()) >> _PLACE_BITS) != _NO_MERGE:
+            merged_id = self.merged_id_of_rank[rank]
+            if self.first_rank_using[merged_id] < rank:
+                return None
+            lane.join(lane.pairs_of_best_rank(rank), merged_id)
+        ids = lane.rows().ids
+        is_wall = ids == _WALL
+        return _FlatRows(ids[~is_wall], np.diff(np.flatnonzero(is_wall), prepend=-1) - 1)
+
+
+class _Lanes:
+    """Rows side by side, each a column of a matrix, so that one step of numpy makes a merge in every row.
+
+    A token lies in the first of the cells that it covers, and the others are empty. So is the last cell of every lane.
+    A cell's number is its place in the lane times `count`, plus the lane's number.
+    """
+
+    def __init__(self, rows: _FlatRows, pairs: _PairTable) -> None:
+        self.pairs = pairs
+        self.count = self.unfinished = len(rows.lengths)
+        places = np.arange(rows.lengths.max() + 1, dtype=np.int32)
+        is_filled = places < rows.lengths[:, np.newaxis]
+        ids = np.full(is_filled.shape, _EMPTY, np.int32)
+        ids[is_filled] = rows.ids
+        ranks = np.full(is_filled.shape, _NO_MERGE, np.int32)
+        ranks[is_filled] = pairs.ranks_of(_pair_keys(rows.ids, ids[:, 1:][is_filled[:, :-1]]))
+
+        self.ids = ids.T.ravel()
+        self.size = np.ones(len(self.ids), np.int16)  # The cells that the token here covers.
+        self.size_before = np.ones(len(self.ids), np.int16)  # Those that the token before it covers.
+        # The rank of the pair that starts here, and then its place. So the least of a lane is its leftmost best pair.
+        self.priority = (ranks << _PLACE_BITS | places & _LAST_PLACE).T.ravel()
+
+    def best_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each lane that has a merge left, the cell where its best pair starts, and that pair's rank."""
+        best = self.priority.reshape(-1, self.count)[:, : self.unfinished].min(axis=0)
+        (lanes,) = (best < _NO_MERGE << _PLACE_BITS).nonzero()
+        self.unfinished = int(lanes.max(initial=-1)) + 1
+        best = best.take(lanes).astype(np.intp)
+        return (best & _LAST_PLACE) * self.count + lanes, best >> _PLACE_BITS
+
+    def pairs_of_best_rank(self, rank: int) -> np.ndarray:
+        """The cells where those pairs start, in a single lane. Where they overlap, as in "aaaa", every other one."""
+        cells = np.flatnonzero(self.priority <= rank << _PLACE_BITS | _LAST_PLACE)
+        starts_chain = np.append(True, cells[1:] != cells[:-1] + self.size.take(cells[:-1]))
+        numbers = np.arange(len(cells))
+        first_of_chain = np.maximum.accumulate(np.where(starts_chain, numbers, 0))
+        return cells[(numbers - first_of_chain) & 1 == 0]
+
+    def join(self, cells: np.ndarray, merged_ids: np.ndarray) -> None:
+        """Join the token in each of the cells with the next, and rank the two pairs that the new token is in."""
+        size = self.size.take(cells).astype(np.intp)
+        joined = cells + size * self.count
+        size += self.size.take(joined)
+        after = cells + size * self.count
+        # For a first token this is negative, and wraps round to its lane's last cell, which is empty.
+        before = cells - self.size_before.take(cells).astype(np.intp) * self.count
+        self.ids[cells] = merged_ids
+        self.ids[joined] = _EMPTY
+        self.priority[joined] = _NO_MERGE << _PLACE_BITS
+        self.size[cells] = self.size_before[after] = size
+
+        firsts, seconds = np.concatenate([before, cells]), np.concatenate([cells, after])
+        ranks = self.pairs.ranks_of(_pair_keys(self.ids.take(firsts), self.ids.take(seconds)))
+        self.priority[firsts] = ranks << _PLACE_BITS | self.priority.take(firsts) & _LAST_PLACE
+
+    def rows(self) -> _FlatRows:
+        ids = self.ids.reshape(-1, self.count).T
+        is_token = ids != _EMPTY
+        return _FlatRows(ids[is_token], is_token.sum(axis=1))
+
+
+# == pieces ============================================================================================================
+# From the pieces that a text was cut into, to their ids.
+
+_WIDEST_LANE = 256
+_FEWEST_LANES = 100
+_CELLS_AT_ONCE = 2**18
+
+# Merging by rank takes a round for each token that occurs, so it pays only on much text of few letters.
+_FEWEST_BYTES_BY_RANK = 50_000
+_MOST_LETTERS_BY_RANK = 12
+
+
+def _without_repeats(text: bytes, segments: _Segments) -> tuple[_Segments, np.ndarray]:
+    """Fewer segments; and for each of the given ones, the number of the one among those that has the same bytes.
+
+    Most repeats of up to 16 bytes are found. `text` must go on for 16 bytes from each start.
+    """
+    starts, stops = segments
+    sizes = stops - starts
+    first_keys = _keys_of(text, starts, sizes)
+    second_keys = _keys_of(text, starts + _KEY_SIZE, sizes - _KEY_SIZE)
+    numbers = np.arange(len(starts))
+
+    # Each segment writes its number into its slot. Those with the same bytes as the winner are repeats of it.
+    slots = _slots_of(first_keys * np.uint64(31) + second_keys) >> 2
+    winner_of_slot = np.empty(_SLOT_COUNT >> 2, np.int32)
+    winner_of_slot[slots] = numbers
+    winners = winner_of_slot.take(slots)
+    has_same_keys = (first_keys.take(winners) == first_keys) & (second_keys.take(winners) == second_keys)
+    is_repeat = has_same_keys & (sizes.take(winners) == sizes) & (sizes <= 2 * _KEY_SIZE)
+    originals = np.where(is_repeat, winners, numbers)
+
+    is_kept = originals == numbers
+    new_numbers = is_kept.cumsum() - 1
+    return _Segments(starts[is_kept], stops[is_kept]), new_numbers.take(originals)
+
+
+def _bytes_in(text: bytes, segments: _Segments) -> list[bytes]:
+    return [text[start:stop] for start, stop in zip(segments.starts.tolist(), segments.stops.tolist())]
+
+
+def _always_merging(model: Any) -> Any:
+    """Some models first look a piece up whole. That could find a token which the text must not get."""
+    if model.ignore_merges:
+        model = deepcopy(model)
+        model.ignore_merges = False
+    return model
+
+
+class _PieceEncoder:
+    """Gives the ids that the model gives for pieces, in three steps.
+
+    1. Most pieces are one short token, which a hash table finds.
+    2. Of the others, repeats are left out. Some are one longer token.
+    3. What is left is merged.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        whole_pieces: dict[bytes, int],
+        unmerged: Callable[[_FlatRows], _FlatRows],
+        spelled: Callable[[bytes], str],
+    ) -> None:
+        """The last three arguments are as `_PiecewiseEngine` describes them."""
+        self.model_alone = Tokenizer(_always_merging(model))
+        self.id_of = whole_pieces
+        self.unmerged = unmerged
+        self.spelled = spelled
+        self.free_cuts = _FreeCuts(list(whole_pieces))
+
+        content = json.loads(model.__getstate__())
+        ids, merges = content["vocab"], content["merges"]
+        self.merger = _Merger(
+            left_ids=np.array([ids[left] for left, _ in merges], np.int64),
+            right_ids=np.array([ids[right] for _, right in merges], np.int64),
+            merged_ids=np.array([ids[left + right] for left, right in merges], np.int64),
+        )
+        self.end_id = len(ids)
+
+        # A token with a low id is likely to be common, so it comes last and wins its slot.
+        short_tokens = [piece for piece in reversed(self.id_of) if len(piece) <= _KEY_SIZE and _END not in piece]
+        short_ids = np.array([*map(self.id_of.__getitem__, short_tokens), self.end_id])
+        sizes = np.array([*map(len, short_tokens), 1])
+        self.short_tokens = _ShortTokens([*short_tokens, _END], short_ids, sizes, self.end_id)
+
+    def encode(self, text: bytes, segments: _Segments) -> list[np.ndarray]:
+        """`text` is texts that each end in _END, and `segments` are its pieces. Returns the ids of each text."""
+        text += _END * 2 * _KEY_SIZE
+        ids, others = self.short_tokens.look_up(text, segments)
+        distinct, numbers = _without_repeats(text, segments.pick(others))
+        other_rows = self._looked_up_or_merged(text, distinct).pick(numbers)
+
+        # Each other piece gets as many places as it has ids, and they are put there.
+        counts = np.ones(len(ids), np.intp)
+        counts[others] = other_rows.lengths
+        ids = ids.astype(np.int32)
+        ids[others] = -1
+        ids = ids.repeat(counts)
+        ids[ids < 0] = other_rows.ids
+
+        ends = np.flatnonzero(ids == self.end_id).tolist()
+        return [ids[previous_end + 1 : end] for previous_end, end in zip([-1, *ends], ends)]
+
+    def _looked_up_or_merged(self, text: bytes, segments: _Segments) -> _FlatRows:
+        pieces = _bytes_in(text, segments)
+        whole_ids = np.fromiter(map(self.id_of.get, pieces, repeat(-1)), np.int32, len(pieces))
+        tokens = np.flatnonzero(whole_ids >= 0)
+        groups = [(tokens, _FlatRows(whole_ids.take(tokens), np.ones_like(tokens)))]
+
+        sizes = segments.stops - segments.starts
+        numbers = np.flatnonzero(whole_ids < 0)
+        longest_first = numbers.take(np.argsort(-sizes.take(numbers)))
+        for group in _groups_by_size(longest_first, sizes):
+            groups.append((group, self._merged(text, segments.pick(group))))
+        return _in_order(groups)
+
+    def _merged(self, text: bytes, segments: _Segments) -> _FlatRows:
+        """For pieces that come longest first. The backend takes what suits neither way of `_Merger`."""
+        sizes = segments.stops - segments.starts
+        pieces = _stretches_of(np.frombuffer(text, np.uint8), segments.starts, sizes)
+        if sizes[0] <= _WIDEST_LANE and len(sizes) > _FEWEST_LANES:
+            return self.merger.merge(self.unmerged(pieces))
+        letter_count = np.count_nonzero(np.bincount(pieces.ids))
+        if len(pieces.ids) >= _FEWEST_BYTES_BY_RANK and letter_count <= _MOST_LETTERS_BY_RANK:
+            rows = self.merger.merge_by_rank(self.unmerged(pieces))
+            if rows is not None:
+                return rows
+        return self._merged_by_backend(_bytes_in(text, segments))
+
+    def _merged_by_backend(self, pieces: list[bytes]) -> _FlatRows:
+        encodings = self.model_alone.encode_batch_fast([self.spelled(piece) for piece in pieces])
+        rows = [encoding.ids for encoding in encodings]
+        return _FlatRows(np.fromiter(chain.from_iterable(rows), np.int32), np.array([len(row) for row in rows]))
+
+
+def _groups_by_size(longest_first: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """The numbers of pieces, in groups whose arrays stay in the processor's cache."""
+    too_wide = int((sizes.take(longest_first) > _WIDEST_LANE).sum())
+    # Lanes take a round for each merge of their longest piece. So the longest that would fit are set apart too, in a
+    # group that is too small for lanes.
+    for numbers in np.split(longest_first, [too_wide, too_wide + _FEWEST_LANES]):
+        while len(numbers):
+            count = _CELLS_AT_ONCE // int(sizes[numbers[0]]) + 1
+            yield numbers[:count]
+            numbers = numbers[count:]
+
+
+# == piecewise =========================================================================================================
+# For engines that cut a text into independent pieces, and merge each.
+
+_FEWEST_BYTES_TO_MERGE_IN_NUMPY = 3000
+_BYTES_AT_ONCE = 2**20  # This bounds the memory that a call needs, except for a text that cannot be cut in parts.
+_LETTER_BEFORE_SPACE = re.compile(b"[a-z](?= )")
+
+
+def _segments_from(is_start: np.ndarray) -> _Segments:
+    bounds = np.flatnonzero(np.append(is_start, True))
+    return _Segments(bounds[:-1], bounds[1:])
+
+
+class _PiecewiseEngine(_BaseEngine):
+    """Much text is encoded with numpy, and a little by the backend, which is faster then and needs no tables."""
+
+    # Whether a long text may be cut in two between a small ASCII letter and a space.
+    cuts_before_spaces = False
+
+    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
+        super().__init__(backend, ordinary_ids)
+        self._piece_encoder: _PieceEncoder | None = None
+
+    @property
+    def piece_encoder(self) -> _PieceEncoder:
+        if self._piece_encoder is None:
+            self._piece_encoder = _PieceEncoder(self.backend.model, self.whole_pieces(), self.unmerged, self.spelled)
+        return self._piece_encoder
+
+    # A family provides these four.
+    def segments(self, text: bytes) -> _Segments | None:
+        """Where normalized texts are cut into pieces. None if it cannot tell.
+
+        Each text ends in _END, which is a piece too. A piece is any stretch that can be merged on its own.
+        """
+        raise NotImplementedError
+
+    def whole_pieces(self) -> dict[bytes, int]:
+        """The tokens that a piece with the same bytes always becomes, in the order of their ids."""
+        raise NotImplementedError
+
+    def unmerged(self, pieces: _FlatRows) -> _FlatRows:
+        """The ids of each piece before anything is merged. The pieces are rows of bytes."""
+        raise NotImplementedError
+
+    def spelled(self, piece: bytes) -> str:
+        """A piece as the model expects it."""
+        raise NotImplementedError
+
+    def is_worth_numpy(self, texts: list[bytes]) -> bool:
+        return sum(map(len, texts)) >= _FEWEST_BYTES_TO_MERGE_IN_NUMPY
+
+    def encode_normalized(self, texts: list[bytes]) -> list[Row] | None:
+        """None if the backend must do it."""
+        parts_of_texts = [self._in_parts(text) for text in texts]
+        rows = []
+        for batch in _in_batches([part for parts in parts_of_texts for part in parts]):
+            joined = _END.join([*batch, b""])
+            segments = self.segments(joined)
+            if segments is None:
+                getLogger("hubtok").debug("Encoding by the backend, since the engine has no class for a character.")
+                return None
+            rows += self.piece_encoder.encode(joined, segments)
+        if len(rows) == len(texts):
+            return list(rows)
+        next_row = iter(rows).__next__
+        return [np.concatenate([next_row() for _ in parts]) for parts in parts_of_texts]
+
+    def _in_parts(self, text: bytes) -> list[bytes]:
+        if len(text) <= _BYTES_AT_ONCE or not self.cuts_before_spaces:
+            return [text]
+        cuts = [0]
+        while letter := _LETTER_BEFORE_SPACE.search(text, cuts[-1] + _BYTES_AT_ONCE):
+            cuts.append(letter.end())
+        return [text[start:stop] for start, stop in zip(cuts, [*cuts[1:], len(text)])]
+
+
+def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
+    ends = np.cumsum([len(text) + 1 for text in texts]).tolist()
+    first = 0
+    while first < len(texts):
+        stop = bisect_right(ends, ends[first] + _BYTES_AT_ONCE)
+        yield texts[first:stop]
+        first = stop
+
+
+# == bpe ===============================================================================================================
+# Byte-pair encoding.
+
+_DROPPED = -1
+
+
+class _Engine(_PiecewiseEngine):
+    """A pattern cuts the text into pieces. Each byte of a piece is a token at first, and then they are merged.
+
+    A small batch goes to the backend. A large one goes through these sections, in this order:
+
+        piecewise   The texts are joined, about a megabyte at a time.
+        cutting     The pattern's pieces are found.
+        free cuts   They are cut smaller wherever that changes no id.
+        pieces      A piece that is one token is looked up.
+        merging     The others are merged.
+    """
+
+    model_type = "BPE"
+    backend_replaces_alike = True
+
+    def __init__(
+        self,
+        backend: Tokenizer,
+        ordinary_ids: list[range],
+        *,
+        missing_bytes: list[int],
+        unmade_ids: list[int],
+        changes_characters: bool,
+        unicode_form: Any,
+        cuts_before_spaces: bool,
+        cutter: dict[str, Any] | None,
+    ) -> None:
+        super().__init__(backend, ordinary_ids)
+        self.missing_bytes = missing_bytes
+        self.unmade_ids = set(unmade_ids)
+        self.changes_characters = changes_characters
+        self.unicode_form = unicode_form
+        self.cuts_before_spaces = cuts_before_spaces
+        self.cutter_tables = cutter
+        self.cutter: _Cutter | None = None
+        self.bytes_of_id: dict[int, bytes] = {}
+
+    def encode(self, texts: list[bytes]) -> list[Row]:
+        if self.cutter_tables is not None and self.is_worth_numpy(texts):
+            rows = self.encode_normalized(list(map(self._normalized, texts)))
+            if rows is not None:
+                return rows
+        return super().encode(texts)
+
+    def _normalized(self, text: bytes) -> bytes:
+        is_in_form = self.unicode_form is None or unicodedata.is_normalized(self.unicode_form, text.decode())
+        if is_in_form and not self.changes_characters:
+            return text
+        return self.backend.normalizer.normalize_str(text.decode()).encode()
+
+    def segments(self, text: bytes) -> _Segments | None:
+        if self.cutter is None:
+            self.cutter = _Cutter(**self.cutter_tables or {})
+        segments = self.cutter.segments(text)
+        if segments is None or self.cutter.skips_text or self.unmade_ids or self.missing_bytes:
+            return segments
+        is_start = self.piece_encoder.free_cuts.find(text)  # Smaller pieces are merged faster, and repeat more often.
+        is_start[segments.starts] = True
+        return _segments_from(is_start)
+
+    def whole_pieces(self) -> dict[bytes, int]:
+        if self.backend.model.ignore_merges:  # This model looks a piece up before it merges it.
+            return {piece: token_id for token_id, piece in self.token_bytes().items()}
+        return {piece: token_id for token_id, piece in self.token_bytes().items() if token_id not in self.unmade_ids}
+
+    def unmerged(self, pieces: _FlatRows) -> _FlatRows:
+        ids = self._ids_of_bytes().take(pieces.ids)
+        return _FlatRows(ids, pieces.lengths).only(ids != _DROPPED)
+
+    def _ids_of_bytes(self) -> np.ndarray:
+        """A missing byte is the model's unknown token, or is dropped if there is none."""
+        id_of_missing: int | None = _DROPPED
+        if self.backend.model.unk_token is not None:
+            id_of_missing = self.backend.token_to_id(self.backend.model.unk_token)
+        ids = [self.backend.token_to_id(spelling) for spelling in _spelling_of(bytes(range(256)))]
+        for byte in self.missing_bytes:
+            ids[byte] = id_of_missing
+        return np.array(ids, np.int32)
+
+    def spelled(self, piece: bytes) -> str:
+        return _spelling_of(piece)
+
+    def token_bytes(self) -> dict[int, bytes]:
+        if not self.bytes_of_id:
+            self.bytes_of_id = {token_id: _bytes_of(spelling) for token_id, spelling in self.spellings().items()}
+        return self.bytes_of_id
+
+    def fault(self) -> str | None:
+        return super().fault() or _byte_level_fault(self.backend, self.missing_bytes)
+
+
+# --- runtime ---
+#
+# The class that joins the engine to transformers. This part is the same in every module of one release of hubtok.
+#
+# The class is a `PreTrainedTokenizerFast`. Its "backend" is the `tokenizers.Tokenizer` that is loaded from
+# tokenizer.json, and the backend alone says what the ids are. The "direct path" gives the same result sooner.
+#
+# A call such as `tokenizer(texts, padding=True)` goes through these sections, in this order:
+#
+#     encoding    `__call__` tries the direct path. If that raises anything, the stock method takes the call.
+#     routing     `_current_encoder` makes sure that the direct path's tables still mirror the backend.
+#     request     The arguments become a `_Request`.
+#     encoder     Each text becomes a row of ids: added tokens are found, and the engine encodes the rest.
+#     truncation  The rows are cut to `max_length`.
+#     batch       Each field, such as `input_ids`, is described as runs: padding, BOS, the text, EOS.
+#     runs        The runs become lists or a matrix.
+#
+# The direct path declines a call by raising _Declined. Any other failure gives one warning, and it is not tried again.
+# Some of its short cuts serve only certain engines, and say which.
+#
+# The tables take time to build. So with over 2,000 tokens, the backend serves the first calls, until they have brought
+# about a character for each token. A call counts as 100 characters more.
+#
+# When a token is added, the section "adding" puts it into the backend and marks the tables as in doubt. The backend
+# serves the next calls in the same way, and for 20,000 characters more. Then, or at the next decoding, the section
+# "tables" reads the added tokens from the backend again.
+
+
+# == declining =========================================================================================================
+# How the direct path says no.
+
+
+class _Declined(Exception):
+    """The direct path does not take this call, so the stock class does. The message completes "since ..."."""
+
+
+# == routing ===========================================================================================================
+# The two routes that a call can take: the direct path, and the backend.
+
+# Building tables takes time, so the backend serves short calls until they have cost about as much as that.
+# Costs are counted in characters that the backend could have encoded in the time.
+_COST_OF_A_CALL = 100
+_COST_OF_NEW_ADDED_TOKENS = 20_000
+_LARGE_VOCABULARY = 2_000  # Over this size, each token costs one. Up to it, the tables are built at once.
+
+
+class _Routing(PreTrainedTokenizerFast):
+    """Keeps the direct path's tables in step with the backend, and lends the backend to one thread at a time.
+
+    Its state is in `cache`, which is never pickled, and which `datasets` leaves out of its fingerprints:
+
+        "tables"   The direct path's tables.
+        "doubt"    Is there if the backend may have changed since they were built. Its value is an extra cost.
+        "waited"   The cost of the calls that the backend has served while the tables were missing or in doubt.
+        "broken"   The jobs for which the direct path has failed, and is no longer tried.
+        "user"     The process in which a thread is using the backend. Each process has a "lock" too.
+
+    During `__init__` it also has "roles being loaded": the role of each token that was given as plain text.
+    """
+
+    cache: dict[str, Any]
+    _tokenizer: Any  # The backend. transformers gives it this name.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "cache": {}}
+
+    @property
+    def backend_tokenizer(self) -> Tokenizer:
+        self.cache.setdefault("doubt", 0)  # Whoever asks for the backend may edit any part of it.
+        return self._tokenizer
+
+    def _note_added_tokens(self) -> None:
+        if "tables" in self.cache:
+            self.cache["doubt"] = _COST_OF_NEW_ADDED_TOKENS
+            self.cache["waited"] = 0
+
+    def _current_encoder(self, characters: int, split_special_tokens: bool) -> _Encoder:
+        """The encoder for a call on that many characters. Raises _Declined if the backend should take the call."""
+        cache = self.cache
+        if "broken" in cache:
+            self._decline_if_broken("encoding")
+        tables = cache.get("tables")
+        if tables is None or "doubt" in cache or not tables.fit_for_encoding(self._tokenizer):
+            if not self._tables_pay(characters):
+                raise _Declined("too little text has come yet to pay for building or checking the tables")
+            tables = self._renew_tables()
+        return tables.encoders.get(split_special_tokens) or tables.add_encoder(split_special_tokens)
+
+    def _current_decoder(self, skip_special_tokens: bool) -> _Decoder:
+        self._decline_if_broken("decoding")
+        tables = self.cache.get("tables")
+        if tables is None or "doubt" in self.cache or not tables.fit_for_decoding(self._tokenizer):
+            tables = self._renew_tables()
+        return tables.decoders.get(skip_special_tokens) or tables.add_decoder(skip_special_tokens)
+
+    def _decline_if_broken(self, job: str) -> None:
+        if job in self.cache.get("broken", ()):
+            raise _Declined("the direct path has failed before")
+
+    def _tables_pay(self, characters: int) -> bool:
+        """Count one more call. Whether the calls so far have cost the backend as much as the tables would."""
+        cost = self.cache.get("doubt", 0)
+        vocabulary_size = self._tokenizer.get_vocab_size(with_added_tokens=False)
+        if vocabulary_size > _LARGE_VOCABULARY:
+            cost += vocabulary_size
+        self.cache["waited"] = waited = self.cache.get("waited", 0) + _COST_OF_A_CALL + characters
+        return waited >= cost
+
+    def _renew_tables(self) -> _Tables:
+        with self._backend_to_itself():
+            tables = _Tables(self._tokenizer, previous=self.cache.get("tables"))
+            self.cache["tables"] = tables
+            self.cache.pop("doubt", None)
+            self.cache.pop("waited", None)
+        return tables
+
+    def _report(self, job: str, reason: Exception) -> None:
+        """Say why the direct path gave no result, where the stock class has given one.
+
+        Any reason but _Declined is a failure, most likely because a later library lacks something that it needs.
+        """
+        if isinstance(reason, _Declined):
+            getLogger("hubtok").debug("%s: %s by the stock class, since %s.", type(self).__name__, job, reason)
+            return
+        broken_jobs = self.cache.setdefault("broken", set())
+        is_first_failure = not broken_jobs
+        broken_jobs.add(job)
+        if is_first_failure:
+            warnings.warn(
+                f"The direct path of {type(self).__name__} failed ({reason!r}). It goes on as a stock tokenizer, "
+                "with the same ids, but slower.",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+
+    def _call_stock_method(self, stock_method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Run one of the stock class's methods that encode. They leave a call's settings in the backend."""
+        if kwargs.get("split_special_tokens") is None:
+            kwargs["split_special_tokens"] = self.split_special_tokens
+        with self._backend_to_itself():
+            try:
+                return stock_method(*_fit_for_backend(args), **_fit_for_backend(kwargs))
+            finally:
+                self._reset_backend()
+
+    def _reset_backend(self) -> None:
+        if self._tokenizer.truncation is not None:
+            self._tokenizer.no_truncation()
+        if self._tokenizer.padding is not None:
+            self._tokenizer.no_padding()
+
+    @contextmanager
+    def _backend_to_itself(self) -> Iterator[None]:
+        """Keep other threads off the backend. A forked process has its own lock: the parent's may be held for good."""
+        process = os.getpid()
+        with self.cache.setdefault(f"lock {process}", RLock()):
+            earlier_user = self.cache.get("user")
+            if earlier_user not in (None, process):
+                # This process was forked while a thread was using the backend, and that thread will never finish.
+                self._tokenizer = deepcopy(self._tokenizer)
+                self._reset_backend()
+                earlier_user = None
+            self.cache["user"] = process
+            try:
+                yield
+            finally:
+                self.cache["user"] = earlier_user
+
+
+# == tables ============================================================================================================
+# The direct path's tables, and how it notices that the backend is no longer the one that they mirror.
+
+
+def _make_engine(backend: Tokenizer) -> _BaseEngine:
+    ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
+    return _Engine(backend, ordinary_ids, **ENGINE_SETTINGS)
+
+
+def _is_ordinary(token_id: int | None) -> bool:
+    return token_id is not None and any(first <= token_id <= last for first, last in ORDINARY_IDS)
+
+
+class _Tables:
+    """The engine, encoders and decoders for one state of the backend. When that changes, they are replaced.
+
+    The engine mirrors the parts of tokenizer.json that DIGESTS names, so it is used only while those are unedited.
+    The added tokens and the template are read from the backend, and may be anything.
+    """
+
+    def __init__(self, backend: Tokenizer, previous: _Tables | None) -> None:
+        """Look at all of the backend, and take over from `previous` whatever still fits it."""
+        self.backend = backend
+        parts = {name: _state_of(getattr(backend, name)) for name in DIGESTS}
+        added_tokens = backend.get_added_tokens_decoder()
+        self.hash_of_parts: int = hash(tuple(parts.values()))
+        self.other_states: tuple[Any, ...] = (_state_of(backend.post_processor), repr(sorted(added_tokens.items())))
+        self.encoders: dict[bool, _Encoder] = {}  # By split_special_tokens.
+        self.decoders: dict[bool, _Decoder] = {}  # By skip_special_tokens.
+
+        if previous is not None and previous.hash_of_parts == self.hash_of_parts:
+            self.engine: _BaseEngine | None = previous.engine
+            self.edited_parts: set[str] = previous.edited_parts
+            if previous.other_states == self.other_states:
+                self.encoders, self.decoders = previous.encoders, previous.decoders
+        else:
+            self.engine = None
+            self.edited_parts = {name for name, state in parts.items() if _digest(name, state) != DIGESTS[name]}
+
+        self.normalizes_added_tokens = any(token.normalized for token in added_tokens.values())
+        self.normalizer_is_long = len(parts["normalizer"]) > 50_000
+        self.next_id = max([backend.get_vocab_size(False) - 1, *added_tokens]) + 1
+        self.encoding_fingerprint = self._fingerprint_for_encoding()
+        self.decoding_fingerprint = self._fingerprint_for_decoding()
+
+    def fit_for_encoding(self, backend: Tokenizer) -> bool:
+        return backend is self.backend and self._fingerprint_for_encoding() == self.encoding_fingerprint
+
+    def fit_for_decoding(self, backend: Tokenizer) -> bool:
+        return backend is self.backend and self._fingerprint_for_decoding() == self.decoding_fingerprint
+
+    # A fingerprint is what can be seen of the backend in microseconds, and so on every call. It sees a new token as
+    # the spelling of `next_id`. `str` prints only the first five steps of a part, so a normalizer, to which people
+    # append steps, is read in full unless that is too slow. It misses edits inside the model, and an added token that
+    # takes an ordinary token's id. Those are noticed because `add_tokens` or `backend_tokenizer` was used.
+    def _fingerprint_for_encoding(self) -> tuple[Any, ...]:
+        backend = self.backend
+        return (
+            backend.get_vocab_size(False),
+            backend.id_to_token(self.next_id),
+            _state_of(backend.normalizer, briefly=self.normalizer_is_long),
+            _state_of(backend.pre_tokenizer, briefly=True),
+            _state_of(backend.post_processor),
+        )
+
+    def _fingerprint_for_decoding(self) -> tuple[Any, ...]:
+        backend = self.backend
+        return (
+            backend.get_vocab_size(False),
+            backend.id_to_token(self.next_id),
+            _state_of(backend.decoder, briefly=True),
+        )
+
+    def add_encoder(self, split_special_tokens: bool) -> _Encoder:
+        engine = self._engine_unless_edited("normalizer", "pre_tokenizer", "model")
+        if self.normalizes_added_tokens:
+            raise _Declined("an added token has normalized=True")
+        _decline_unusual_template(self.backend)
+        encoder = _Encoder(self.backend, engine, split_special_tokens)
+        self.encoders[split_special_tokens] = encoder
+        return encoder
+
+    def add_decoder(self, skip_special_tokens: bool) -> _Decoder:
+        engine = self._engine_unless_edited("model", "decoder")
+        decoder = _make_decoder(self.backend, engine, skip_special_tokens)
+        self.decoders[skip_special_tokens] = decoder
+        return decoder
+
+    def _engine_unless_edited(self, *needed_parts: str) -> _BaseEngine:
+        if edited := self.edited_parts.intersection(needed_parts):
+            raise _Declined(f"the backend's {min(edited)} has been edited")
+        if self.engine is None:
+            self.engine = _make_engine(self.backend)
+        return self.engine
+
+
+def _state_of(part: Any, briefly: bool = False) -> bytes | str:
+    """A part of the backend, as JSON, or `briefly` as tokenizers prints it."""
+    if part is None:
+        return "null"
+    try:
+        if briefly:
+            return str(part)
+        return part.__getstate__()
+    except Exception as error:
+        if type(error) is not Exception:
+            raise
+        return '"written in Python"'  # tokenizers cannot describe such a part, and raises a plain Exception.
+
+
+def _digest(name: str, state: bytes | str) -> str:
+    """Options that are off are left out, since each version of tokenizers writes other ones."""
+
+    def without_unset(table: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in table.items() if value is not None and value is not False}
+
+    part = json.loads(state, object_hook=without_unset)
+    if name == "model" and ONLY_ORDINARY_SPELLINGS_MATTER:
+        part["vocab"] = {token: token_id for token, token_id in dict(part["vocab"]).items() if _is_ordinary(token_id)}
+    return sha256(json.dumps(part, sort_keys=True).encode()).hexdigest()[:16]
+
+
+# == encoding ==========================================================================================================
+# Encoding: each method tries the direct path, and else calls the stock method of the same name.
+
+_USUAL_FIELDS = ["input_ids", "attention_mask"]
+
+
+class _EncodingMethods(_Routing):
+    def __call__(self, text: Any = None, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
+        is_one_text = isinstance(text, str) and text_pair is None and not args and not kwargs
+        try:
+            if is_one_text and self.model_input_names == _USUAL_FIELDS:
+                return self._call_on_one_text(text)
+            return self._call_directly(text, text_pair, args, kwargs)
+        except Exception as error:
+            reason = error
+        # If the call itself is at fault, the stock class now raises its usual error.
+        result = self._call_stock_method(super().__call__, text, text_pair, *args, **kwargs)
+        self._report("encoding", reason)
+        if "position_ids" in self.model_input_names:
+            _add_position_ids(result)
+        return result
+
+    def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self._encode_directly(text, text_pair, args, kwargs)
+        except Exception as error:
+            reason = error
+        ids = self._call_stock_method(super().encode, text, text_pair, *args, **kwargs)
+        self._report("encoding", reason)
+        return ids
+
+    def tokenize(self, text: Any, pair: Any = None, add_special_tokens: bool = False, **kwargs: Any) -> list[str]:
+        if not isinstance(text, str):
+            return self._call_stock_method(super().tokenize, text, pair, add_special_tokens, **kwargs)
+        ids = self.encode(text, text_pair=pair, add_special_tokens=add_special_tokens, **kwargs)
+        return list(map(self._tokenizer.id_to_token, ids))
+
+    if hasattr(PreTrainedTokenizerFast, "batch_encode_plus"):  # Only transformers 4 has these two.
+
+        def encode_plus(self, *args: Any, **kwargs: Any) -> BatchEncoding:
+            return self._call_stock_method(super().encode_plus, *args, **kwargs)  # type: ignore[misc]
+
+        def batch_encode_plus(self, *args: Any, **kwargs: Any) -> BatchEncoding:
+            return self._call_stock_method(super().batch_encode_plus, *args, **kwargs)  # type: ignore[misc]
+
+    def _call_directly(self, text: Any, text_pair: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> BatchEncoding:
+        """The direct path for any call: read the arguments, get the encoder, and build the result."""
+        if args:
+            raise _Declined("options were given by position")
+        texts = _read_texts(text, text_pair)
+        options = _read_options(kwargs)
+        split_special_tokens = options.split_special_tokens
+        if split_special_tokens is None:
+            split_special_tokens = self.split_special_tokens
+        encoder = self._current_encoder(texts.count_characters(), bool(split_special_tokens))
+        request = _read_request(self, texts, options)
+        result, longest_row = _encode_batch(encoder, request)
+        if request.may_be_too_long:
+            self._eventual_warn_about_too_long_sequence(range(longest_row), None, options.verbose)  # type: ignore[arg-type]
+        return result
+
+    def _call_on_one_text(self, text: str) -> BatchEncoding:
+        """A short cut for `tokenizer(text)`, where reading the arguments would take longer than encoding."""
+        encoder = self._current_encoder(len(text), bool(self.split_special_tokens))
+        ids = encoder.encode_one(text, True)
+        if len(ids) > self.model_max_length:
+            self._eventual_warn_about_too_long_sequence(ids, None, True)
+        encodings = _LazyEncodings(lambda row: encoder.snapshot.encode([text], add_special_tokens=True), 1)
+        result = BatchEncoding(None, encodings, n_sequences=1)
+        result.data = {"input_ids": ids, "attention_mask": [1] * len(ids)}
+        return result
+
+    def _encode_directly(self, text: Any, text_pair: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if not isinstance(text, str):
+            raise _Declined("`encode` was given something other than a text")
+        if text_pair is not None or args or not kwargs.keys() <= {"add_special_tokens"}:
+            return self._call_directly(text, text_pair, args, {**kwargs, "return_attention_mask": False})["input_ids"]
+        encoder = self._current_encoder(len(text), bool(self.split_special_tokens))
+        ids = encoder.encode_one(text, bool(kwargs.get("add_special_tokens", True)))
+        if len(ids) > self.model_max_length:
+            self._eventual_warn_about_too_long_sequence(ids, None, True)
+        return ids
+
+
+# == request ===========================================================================================================
+# Reading a call's arguments. Whatever the direct path does not know for sure is declined.
+
+# The direct path takes a call with one of these only if it is None or False.
+_BACKEND_ONLY_ARGUMENTS = ("text_target", "text_pair_target", "is_split_into_words", "sanitize_control_tokens")
+
+
+class _Texts(NamedTuple):
+    columns: list[list[str]]  # The first text of each row, and for pairs a column of second texts.
+    is_batch: bool
+
+    def count_characters(self) -> int:
+        return sum(sum(map(len, column)) for column in self.columns)
+
+
+class _Options(NamedTuple):
+    """The keyword arguments that the direct path knows, with the meanings and defaults that transformers gives them."""
+
+    add_special_tokens: bool = True
+    split_special_tokens: bool | None = None
+    truncation: Any = None
+    max_length: int | None = None
+    stride: int = 0
+    padding: Any = False
+    padding_side: str | None = None
+    pad_to_multiple_of: int | None = None
+    return_tensors: Any = None
+    return_token_type_ids: bool | None = None
+    return_attention_mask: bool | None = None
+    return_special_tokens_mask: bool = False
+    return_offsets_mapping: bool = False
+    return_overflowing_tokens: bool = False
+    return_length: bool = False
+    verbose: bool = True
+
+
+class _Truncation(NamedTuple):
+    max_length: int  # The template's tokens count too.
+    side: str
+    stride: int  # How many tokens a window shares with the one before it.
+
+
+class _Padding(NamedTuple):
+    width: int | None  # None: that of the longest row.
+    multiple: int  # The width is rounded up to a multiple of this.
+    side: str
+    token: str
+    token_id: int
+    type_id: int
+
+    def width_for(self, lengths: list[int]) -> int:
+        width = self.width or max(lengths)
+        return width + -width % self.multiple
+
+    def filler_for(self, field: str) -> Any:
+        """What a field holds under padding."""
+        fillers = {
+            "input_ids": self.token_id,
+            "token_type_ids": self.type_id,
+            "attention_mask": 0,
+            "special_tokens_mask": 1,
+            "offset_mapping": (0, 0),
+            "position_ids": 0,
+        }
+        return fillers[field]
+
+
+class _Request(NamedTuple):
+    """A call, with the tokenizer's own settings filled in."""
+
+    texts: _Texts
+    add_special_tokens: bool
+    truncation: _Truncation | None
+    padding: _Padding | None
+    fields: list[str]  # The keys of the result, in its order.
+    return_tensors: Any
+    may_be_too_long: bool  # No length was asked for, so transformers warns of a row that is too long for the model.
+
+
+def _read_texts(text: Any, text_pair: Any) -> _Texts:
+    """A text, two texts, a list of texts, two such lists, or a list of pairs."""
+    given = [text]
+    if text_pair is not None:
+        given.append(text_pair)
+    if _are_all(given, str):
+        return _Texts([[each] for each in given], is_batch=False)
+    if not _are_all(given, (list, tuple)) or not text:
+        raise _Declined("the texts are neither strings nor lists of them")
+    if text_pair is None and _are_all(text, (list, tuple)) and set(map(len, text)) == {2}:
+        given = list(zip(*text))
+    for column in given:
+        if len(column) != len(text) or not _are_all(column, str):
+            raise _Declined("the batch is neither of texts nor of pairs")
+    return _Texts([list(column) for column in given], is_batch=True)
+
+
+def _are_all(values: Any, kind: type | tuple[type, ...]) -> bool:
+    return all(issubclass(found, kind) for found in set(map(type, values)))
+
+
+def _read_options(kwargs: dict[str, Any]) -> _Options:
+    known = {}
+    for name, value in kwargs.items():
+        if name in _Options._fields:
+            known[name] = value
+        elif name not in _BACKEND_ONLY_ARGUMENTS or value not in (None, False):
+            raise _Declined(f"the direct path does not take `{name}`")
+    return _Options(**known)
+
+
+def _read_request(tokenizer: Any, texts: _Texts, options: _Options) -> _Request:
+    # transformers itself says what this mix of arguments means, and gives its usual warnings and errors.
+    padding_strategy, truncation_strategy, max_length, _ = tokenizer._get_padding_truncation_strategies(
+        padding=options.padding,
+        truncation=options.truncation,
+        max_length=options.max_length,
+        pad_to_multiple_of=options.pad_to_multiple_of,
+        verbose=options.verbose,
+    )
+    return _Request(
+        texts=texts,
+        add_special_tokens=bool(options.add_special_tokens),
+        truncation=_read_truncation(tokenizer, truncation_strategy.value, max_length, options, texts),
+        padding=_read_padding(tokenizer, padding_strategy.value, max_length, options),
+        fields=_read_fields(options, tokenizer.model_input_names),
+        return_tensors=options.return_tensors,
+        may_be_too_long=max_length is None,
+    )
+
+
+def _read_truncation(
+    tokenizer: Any, strategy: str, max_length: Any, options: _Options, texts: _Texts
+) -> _Truncation | None:
+    if strategy == "do_not_truncate":
+        return None
+    if len(texts.columns) == 2 and options.return_overflowing_tokens:
+        raise _Declined("the direct path makes no windows over pairs")
+    is_only_text = strategy == "only_first" and len(texts.columns) == 1
+    if strategy != "longest_first" and not is_only_text:
+        raise _Declined(f"the direct path does not truncate by {strategy!r}")
+    return _Truncation(
+        max_length=_read_number(max_length, least=1),
+        side=_read_side(tokenizer.truncation_side),
+        stride=_read_number(options.stride, least=0),
+    )
+
+
+def _read_padding(tokenizer: Any, strategy: str, max_length: Any, options: _Options) -> _Padding | None:
+    if strategy == "do_not_pad":
+        return None
+    width = None
+    if strategy == "max_length":
+        width = _read_number(max_length, least=1)
+    multiple = 1
+    if options.pad_to_multiple_of is not None:
+        multiple = _read_number(options.pad_to_multiple_of, least=1)
+    side = options.padding_side
+    if side is None:
+        side = tokenizer.padding_side
+    return _Padding(
+        width=width,
+        multiple=multiple,
+        side=_read_side(side),
+        token=tokenizer.pad_token,
+        token_id=tokenizer.pad_token_id,
+        type_id=tokenizer.pad_token_type_id,
+    )
+
+
+def _read_number(value: Any, *, least: int) -> int:
+    if not isinstance(value, (int, np.integer)) or not least <= value < 2**63:
+        raise _Declined(f"{value!r} is no usable length")
+    return int(value)
+
+
+def _read_side(side: Any) -> str:
+    if side not in ("left", "right"):
+        raise _Declined(f"{side!r} is no side")
+    return side
+
+
+def _read_fields(options: _Options, model_input_names: list[str]) -> list[str]:
+    """A field that the call says nothing of is returned if the model takes it."""
+    asked = {
+        "input_ids": True,
+        "token_type_ids": options.return_token_type_ids,
+        "attention_mask": options.return_attention_mask,
+        "special_tokens_mask": bool(options.return_special_tokens_mask),
+        "offset_mapping": bool(options.return_offsets_mapping),
+        "length": bool(options.return_length),
+        "overflow_to_sample_mapping": bool(options.return_overflowing_tokens),
+        "position_ids": None,
+    }
+    return [field for field, wanted in asked.items() if wanted or (wanted is None and field in model_input_names)]
+
+
+# == encoder ===========================================================================================================
+# From texts to ids: added tokens are found first, and the engine encodes the stretches between them.
+
+_BYTES_FOR_A_TOKEN = 8  # A generous guess. Where it is too low, a text is encoded again in full.
+
+
+class _Encoder:
+    """Gives the ids that the backend would give, as it was when this was made."""
+
+    def __init__(self, backend: Tokenizer, engine: _BaseEngine, split_special_tokens: bool) -> None:
+        self.engine = engine
+        self.added_tokens = _AddedTokenFinder(backend.get_added_tokens_decoder(), split_special_tokens)
+        self.snapshot = _Snapshot(backend, split_special_tokens)
+        self.templates = {
+            (is_pair, add_special_tokens): _read_template(backend, is_pair, add_special_tokens)
+            for is_pair in (False, True)
+            for add_special_tokens in (False, True)
+        }
+        self.ids_before, self.ids_after = _ids_around_text(self.templates[False, True])
+
+    def encode_one(self, text: str, add_special_tokens: bool) -> list[int]:
+        ids = _as_list(self._encode_utf8(_to_utf8([text]))[0])
+        if add_special_tokens:
+            ids[:0] = self.ids_before
+            ids += self.ids_after
+        return ids
+
+    def encode(self, texts: list[str]) -> list[Row]:
+        """The ids of each text, without the template's."""
+        return self._encode_utf8(_to_utf8(texts))
+
+    def encode_starts(self, texts: list[str], count: int) -> list[Row]:
+        """As `encode`, but only the first `count` ids of a text must be there.
+
+        Of a long text it reads only the start, if the engine has a number of `unsettled_tokens`.
+        """
+        whole_texts = _to_utf8(texts)
+        if self.engine.unsettled_tokens is None:
+            return self._encode_utf8(whole_texts)
+        # The one more is for an added token that matches only as a whole word, at the very end of what is read.
+        enough_tokens = count + self.engine.unsettled_tokens + 1
+        enough_bytes = _BYTES_FOR_A_TOKEN * enough_tokens
+        if max(map(len, whole_texts)) <= enough_bytes:
+            return self._encode_utf8(whole_texts)
+        starts = [self.added_tokens.safe_start_of(text, enough_bytes) for text in whole_texts]
+        rows = self._encode_utf8(starts)
+        for number, text in enumerate(whole_texts):
+            if len(rows[number]) < enough_tokens and len(starts[number]) < len(text):
+                rows[number] = self._encode_utf8([text])[0]
+        return rows
+
+    def spans(self, texts: list[str]) -> list[Row]:
+        """For each text, where its tokens start and end."""
+        if not self.engine.knows_spans:
+            raise _Declined("this tokenizer's offsets come from the backend")
+        return [self._spans_of(_without_surrogates(text)) for text in texts]
+
+    def _spans_of(self, text: str) -> np.ndarray:
+        utf8 = text.encode()
+        if not self.added_tokens.which_hold_any([utf8]):
+            spans = self.engine.spans(utf8)
+            if spans is not None:
+                return spans
+        offsets = self.snapshot.encode([text], add_special_tokens=False).offsets
+        return np.array(offsets, np.int64).reshape(-1, 2)
+
+    def _encode_utf8(self, texts: list[bytes]) -> list[Row]:
+        numbers = self.added_tokens.which_hold_any(texts)
+        if not numbers:
+            return self.engine.encode(texts)
+
+        # The engine is fastest on many texts at once. So it gets all first stretches together, then all later ones.
+        splits = {number: self._split(texts[number]) for number in numbers}
+        first_stretches = list(texts)
+        later_stretches = []
+        for number, split in splits.items():
+            first_stretches[number] = split.first_stretch
+            later_stretches += split.later_stretches
+        rows = self.engine.encode(first_stretches)
+        later_rows = iter(self.engine.encode_continuations(later_stretches))
+        for number, split in splits.items():
+            parts = [rows[number]]
+            for added_ids in split.added_ids:
+                parts += [added_ids, next(later_rows)]
+            rows[number] = _concatenated(parts)
+        return rows
+
+    def _split(self, text: bytes) -> _SplitText:
+        split = self.added_tokens.split(text)
+        if split is None:
+            # A token in it has rules that only the backend knows, so the backend gives all of this text's ids.
+            ids = self.snapshot.encode([text.decode()], add_special_tokens=False).ids
+            return _SplitText(first_stretch=b"", added_ids=[ids], later_stretches=[b""])
+        return split
+
+
+# == added tokens ======================================================================================================
+# Finding added tokens in a text. Special tokens are added tokens too.
+
+
+class _SplitText(NamedTuple):
+    """A text, split at its added tokens. Each entry of `added_ids` is followed by one of `later_stretches`."""
+
+    first_stretch: bytes
+    added_ids: list[list[int]]
+    later_stretches: list[bytes]
+
+
+class _AddedTokenFinder:
+    """Finds them as the backend does: from the left, and of two that start at one place, the longer."""
+
+    def __init__(self, added_tokens: dict[int, AddedToken], split_special_tokens: bool) -> None:
+        self.ids: dict[bytes, int] = {}
+        self.tokens_with_rules: set[bytes] = set()  # They swallow spaces, or match only as a whole word.
+        for token_id, token in added_tokens.items():
+            if not (split_special_tokens and token.special):
+                self.ids[token.content.encode()] = token_id
+            if token.lstrip or token.rstrip or token.single_word:
+                self.tokens_with_rules.add(token.content.encode())
+
+        # Under split_special_tokens the backend still finds special tokens, and then leaves them as text.
+        spellings = sorted(token.content.encode() for token in added_tokens.values())
+        self.longest = max(map(len, spellings), default=0)
+        self.pattern = None
+        if self.ids:
+            self.pattern = re.compile(_regex_for_longest(spellings))
+
+    def which_hold_any(self, texts: list[bytes]) -> list[int]:
+        """The numbers of the texts that may hold an added token."""
+        if self.pattern is None:
+            return []
+        search = self.pattern.search
+        return [number for number, text in enumerate(texts) if search(text)]
+
+    def split(self, text: bytes) -> _SplitText | None:
+        """None if the text holds one of `tokens_with_rules`."""
+        assert self.pattern is not None
+        stretches = []
+        added_ids = []
+        start = 0
+        for match in self.pattern.finditer(text):
+            spelling = match[0]
+            if spelling in self.ids:
+                if spelling in self.tokens_with_rules:
+                    return None
+                stretches.append(text[start : match.start()])
+                added_ids.append([self.ids[spelling]])
+                start = match.end()
+        stretches.append(text[start:])
+        return _SplitText(stretches[0], added_ids, stretches[1:])
+
+    def safe_start_of(self, text: bytes, size: int) -> bytes:
+        """About `size` bytes from the start of a text, ending inside no character and inside no added token."""
+        if len(text) <= size:
+            return text
+        # Spaces at the end are left off, since a token further on might swallow them.
+        end = len(text[:size].decode(errors="ignore").rstrip().encode())
+        if self.pattern is not None:
+            for match in self.pattern.finditer(text, 0, end + self.longest):
+                if match.start() < end < match.end():
+                    return text[: match.end()]
+        return text[:end]
+
+
+def _regex_for_longest(words: list[bytes], depth: int = 8) -> bytes:
+    """A regex for the longest of the sorted words: <a> and <b> give <(?:a>|b>).
+
+    Words that start alike share that part of it, down to `depth` branchings, so it stays fast with thousands.
+    """
+    stem = _common_start(words[0], words[-1])
+    tails = [word[len(stem) :] for word in words if word != stem]
+    if not tails:
+        return re.escape(stem)
+    if depth > 0:
+        groups = [list(group) for _, group in groupby(tails, key=lambda tail: tail[0])]
+        branches = [_regex_for_longest(group, depth - 1) for group in groups]
+    else:
+        branches = [re.escape(tail) for tail in sorted(tails, key=len, reverse=True)]
+    regex = re.escape(stem) + b"(?:" + b"|".join(branches) + b")"
+    if words[0] == stem:
+        regex += b"?"
+    return regex
+
+
+def _common_start(first: bytes, second: bytes) -> bytes:
+    size = 0
+    while size < min(len(first), len(second)) and first[size] == second[size]:
+        size += 1
+    return first[:size]
+
+
+# == texts =============================================================================================================
+# Lone surrogates, which UTF-8 cannot hold, and empty texts.
+
+_SURROGATE = "[\ud800-\udfff]"
+
+
+def _without_surrogates(text: str) -> str:
+    if text.isascii() or not re.search(_SURROGATE, text):
+        return text
+    if SURROGATES == "error":
+        text.encode()  # This raises UnicodeEncodeError, with the place.
+    if SURROGATES == "fffd":
+        # Two surrogates that make a pair become their character, as in tiktoken.
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    stand_ins = {"replace": "?", "ignore": "", "unknown": UNKNOWN_CHARACTER}
+    return stand_ins[SURROGATES].join(re.split(_SURROGATE, text))
+
+
+def _to_utf8(texts: list[str]) -> list[bytes]:
+    try:
+        return list(map(str.encode, texts))
+    except UnicodeEncodeError:
+        pass
+    return [_without_surrogates(text).encode() for text in texts]
+
+
+class _EmptyText(str):
+    """An empty text that transformers cannot take for a missing one. So ("A", "") is a pair, as it is in a batch."""
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def _fit_for_backend(value: Any) -> Any:
+    """Arguments of any shape, with each text in them made fit for the backend."""
+    if isinstance(value, str):
+        return _without_surrogates(value) or _EmptyText()
+    if type(value) in (list, tuple):
+        return type(value)(map(_fit_for_backend, value))
+    if type(value) is dict:
+        return {name: _fit_for_backend(item) for name, item in value.items()}
+    return value
+
+
+# == truncation ========================================================================================================
+# Truncation and windows, as the backend makes them. `room` is what `max_length` leaves beside the template.
+
+
+def _cut_to_fit(columns: list[list[Row]], room: int, side: str) -> list[list[Row]]:
+    if len(columns) == 1:
+        if side == "right":
+            return [[row[:room] for row in columns[0]]]
+        return [[row[-room:] for row in columns[0]]]
+    firsts, seconds = [], []
+    for first, second in zip(*columns):
+        first_length = _length_of_first(len(first), len(second), room)
+        firsts.append(_cut_to(first, first_length, side))
+        seconds.append(_cut_to(second, room - first_length, side))
+    return [firsts, seconds]
+
+
+def _length_of_first(first_length: int, second_length: int, room: int) -> int:
+    """Each text of a pair may have half of the room, and whatever the other does not need."""
+    half = room // 2
+    if first_length > second_length:
+        half = room - half  # The longer text gets the odd token.
+    return min(first_length, max(half, room - second_length))
+
+
+def _cut_to(row: Row, length: int, side: str) -> Row:
+    if side == "right":
+        return row[:length]
+    return row[max(len(row) - length, 0) :]
+
+
+def _windows(rows: list[Row], room: int, truncation: _Truncation) -> tuple[list[Row], list[int]]:
+    """Overlapping windows that cover each row, from the end that truncation keeps. Also the row that each is from."""
+    windows: list[Row] = []
+    samples: list[int] = []
+    step = room - truncation.stride
+    for sample, row in enumerate(rows):
+        length = len(row)
+        distances = range(0, max(length - room, 0) + step, step)
+        if truncation.side == "right":
+            windows += [row[distance : distance + room] for distance in distances]
+        else:
+            windows += [row[max(length - distance - room, 0) : length - distance] for distance in distances]
+        samples += [sample] * len(distances)
+    return windows, samples
+
+
+# == batch =============================================================================================================
+# From a request to its result: encode, truncate, put in the template, pad.
+
+
+class _Rows(NamedTuple):
+    """The rows of a result, before the template and padding. Each list of columns has one for each text of a pair."""
+
+    id_columns: list[list[Row]]
+    span_columns: list[list[Row]]  # Empty unless offsets were asked for.
+    samples: list[int]  # For each row, the input that it comes from. With windows, several rows come from one.
+
+
+def _encode_batch(encoder: _Encoder, request: _Request) -> tuple[BatchEncoding, int]:
+    """The result, and the length of its longest row."""
+    is_pair = len(request.texts.columns) == 2
+    template = encoder.templates[is_pair, request.add_special_tokens]
+    rows = _encode_and_truncate(encoder, request, template)
+
+    slot_lengths = [_lengths_of_slot(slot, rows) for slot in template]
+    lengths = [sum(row) for row in zip(*slot_lengths)]
+    width = 0
+    if request.padding:
+        width = request.padding.width_for(lengths)
+    padded_lengths = [max(length, width) for length in lengths]
+    is_matrix = request.return_tensors in ("np", "pt") and min(padded_lengths) == max(padded_lengths) > 0
+
+    # Making lists starts the garbage collector, which reads all that they hold. So all start out empty.
+    list_fields = [field for field in request.fields if field == "offset_mapping" or not is_matrix]
+    empty_lists: dict[str, list[list[Any]]] = {field: [[] for _ in lengths] for field in list_fields}
+
+    data: dict[str, Any] = {}
+    for field in request.fields:
+        if field == "length":
+            data[field] = padded_lengths
+        elif field == "overflow_to_sample_mapping":
+            data[field] = rows.samples
+        else:
+            runs = _runs_of_field(field, template, rows, slot_lengths, lengths)
+            if request.padding and padded_lengths != lengths:
+                runs = _with_padding(runs, field, request.padding, padded_lengths, lengths)
+            data[field] = _build_field(runs, request, empty_lists.get(field))
+
+    encodings = _encodings_on_demand(encoder, request, rows.samples, width)
+    result = BatchEncoding(data, encodings, request.return_tensors, n_sequences=len(request.texts.columns))
+    return result, max(padded_lengths)
+
+
+def _encode_and_truncate(encoder: _Encoder, request: _Request, template: list[_Slot]) -> _Rows:
+    columns, truncation = request.texts.columns, request.truncation
+    samples = list(range(len(columns[0])))
+    span_columns = []
+    if "offset_mapping" in request.fields:
+        span_columns = [encoder.spans(column) for column in columns]
+    if truncation is None:
+        return _Rows([encoder.encode(column) for column in columns], span_columns, samples)
+
+    room = truncation.max_length - sum(slot.is_token for slot in template)
+    if room <= truncation.stride or (truncation.stride and len(columns) == 2):
+        raise _Declined("`max_length` may leave too little room beside the special tokens and `stride`")
+    if "overflow_to_sample_mapping" in request.fields:
+        id_windows, samples = _windows(encoder.encode(columns[0]), room, truncation)
+        span_columns = [_windows(spans, room, truncation)[0] for spans in span_columns]
+        return _Rows([id_windows], span_columns, samples)
+
+    if len(columns) == 1 and truncation.side == "right":
+        id_columns = [encoder.encode_starts(columns[0], room)]
+    else:
+        id_columns = [encoder.encode(column) for column in columns]
+    if span_columns:
+        span_columns = _cut_to_fit(span_columns, room, truncation.side)
+    return _Rows(_cut_to_fit(id_columns, room, truncation.side), span_columns, samples)
+
+
+def _lengths_of_slot(slot: _Slot, rows: _Rows) -> list[int]:
+    """How many tokens a slot of the template takes up in each row."""
+    if slot.is_token:
+        return [1] * len(rows.samples)
+    return list(map(len, rows.id_columns[slot.text_number]))
+
+
+def _runs_of_field(
+    field: str, template: list[_Slot], rows: _Rows, slot_lengths: list[list[int]], lengths: list[int]
+) -> list[_Run]:
+    """Describe a field before padding. Most have a run for each slot of the template."""
+    if field == "attention_mask":
+        return [_Run(lengths, value=1)]
+    if field == "position_ids":
+        positions = np.arange(max(lengths))
+        return [_Run(lengths, rows=[positions[:length] for length in lengths])]
+    return [_run_of_slot(field, slot, rows, sizes) for slot, sizes in zip(template, slot_lengths)]
+
+
+def _run_of_slot(field: str, slot: _Slot, rows: _Rows, lengths: list[int]) -> _Run:
+    if field == "token_type_ids":
+        return _Run(lengths, value=slot.type_id)
+    if field == "special_tokens_mask":
+        return _Run(lengths, value=int(slot.is_token))
+    if field == "offset_mapping":
+        if slot.is_token:
+            return _Run(lengths, value=(0, 0))
+        return _Run(lengths, rows=[_as_tuples(spans) for spans in rows.span_columns[slot.text_number]])
+    if slot.is_token:
+        return _Run(lengths, value=slot.token_id)
+    return _Run(lengths, rows=rows.id_columns[slot.text_number])
+
+
+def _as_tuples(spans: Any) -> list[Any]:
+    starts, ends = spans.T.tolist()
+    return list(zip(starts, ends))
+
+
+def _with_padding(
+    runs: list[_Run], field: str, padding: _Padding, padded_lengths: list[int], lengths: list[int]
+) -> list[_Run]:
+    missing = [padded_length - length for padded_length, length in zip(padded_lengths, lengths)]
+    padding_run = _Run(missing, value=padding.filler_for(field))
+    if padding.side == "left":
+        return [padding_run, *runs]
+    return [*runs, padding_run]
+
+
+def _build_field(runs: list[_Run], request: _Request, lists: list[list[Any]] | None) -> Any:
+    """The lists, filled, or without them a matrix. BatchEncoding turns either into the tensor that was asked for."""
+    if lists is None:
+        return _as_matrix(runs)
+    _fill_lists(lists, runs)
+    if request.texts.is_batch or request.return_tensors or "overflow_to_sample_mapping" in request.fields:
+        return lists
+    return lists[0]
+
+
+def _encodings_on_demand(encoder: _Encoder, request: _Request, samples: list[int], width: int) -> _LazyEncodings:
+    """The backend's own Encoding for each row, for those who ask the result for `word_ids` and the like."""
+    windows_of_sample: dict[int, list[tokenizers.Encoding]] = {}
+
+    def build(row: int) -> tokenizers.Encoding:
+        sample = samples[row]
+        if sample not in windows_of_sample:
+            texts = [column[sample] for column in request.texts.columns]
+            encoding = encoder.snapshot.encode(texts, request.add_special_tokens, request.truncation)
+            if request.padding:
+                _pad_encoding(encoding, request.padding, width)
+            windows_of_sample[sample] = [encoding]
+            if "overflow_to_sample_mapping" in request.fields:
+                windows_of_sample[sample] += encoding.overflowing
+        return windows_of_sample[sample][row - bisect_left(samples, sample)]
+
+    return _LazyEncodings(build, len(samples))
+
+
+def _pad_encoding(encoding: tokenizers.Encoding, padding: _Padding, width: int) -> None:
+    encoding.pad(
+        width, direction=padding.side, pad_id=padding.token_id, pad_type_id=padding.type_id, pad_token=padding.token
+    )
+
+
+# == runs ==============================================================================================================
+# Building one field of a result, as lists or as a matrix.
+
+_FEWEST_IDS_TO_SHARE_NUMBERS = 100_000
+
+
+class _Run(NamedTuple):
+    """One part of every row of a field, such as the BOS tokens, the texts or the padding.
+
+    The rows [[1, 7, 8], [1, 9, 0]] are three runs:
+
+        _Run([1, 1], value=1), _Run([2, 1], rows=[[7, 8], [9]]), _Run([0, 1], value=0)
+    """
+
+    lengths: list[int]  # How long this part is in each row.
+    value: Any = 0  # What it repeats, if it has no rows.
+    rows: list[Row] | None = None
+
+
+def _as_list(row: Row) -> list[int]:
+    if isinstance(row, bytes):
+        return list(row)
+    if isinstance(row, list):
+        return row
+    return row.tolist()
+
+
+def _as_array(row: Row) -> np.ndarray:
+    if isinstance(row, bytes):
+        return np.frombuffer(row, np.uint8)
+    return np.asarray(row, np.int32)
+
+
+def _concatenated(rows: list[Any]) -> np.ndarray:
+    if set(map(type, rows)) == {bytes}:
+        return np.frombuffer(b"".join(rows), np.uint8)
+    return np.concatenate([_as_array(row) for row in rows])
+
+
+def _list_maker(rows: list[Row]) -> Callable[[Any], list[int]]:
+    """`tolist` makes a new Python number for each id. For int16, which k-mers have, sharing numbers is faster."""
+    are_small_ids = all(isinstance(row, np.ndarray) and row.dtype == np.int16 for row in rows)
+    if not are_small_ids or sum(map(len, rows)) < _FEWEST_IDS_TO_SHARE_NUMBERS:
+        return _as_list
+    numbers = np.arange(2**15).astype(object)
+    return lambda row: numbers.take(row, mode="wrap").tolist()
+
+
+def _put_rows(lists: list[list[Any]], rows: list[Row]) -> None:
+    make_list = _list_maker(rows)
+    for number, row in enumerate(rows):
+        if isinstance(row, bytes):
+            lists[number] += row
+        else:
+            # What the list holds so far is mostly short, so that is what is copied.
+            ids = make_list(row)
+            ids[:0] = lists[number]
+            lists[number] = ids
+
+
+def _fill_lists(lists: list[list[Any]], runs: list[_Run]) -> None:
+    """Add each run to the list of each row."""
+    for run in runs:
+        if run.rows is not None:
+            _put_rows(lists, run.rows)
+        elif len(runs) == 1:
+            for row, length in zip(lists, run.lengths):
+                row.append(run.value)
+                row *= length
+        else:
+            for row, length in zip(lists, run.lengths):
+                row += [run.value] * length
+
+
+def _as_matrix(runs: list[_Run]) -> np.ndarray:
+    """For rows of one length. The matrix is made as one long row: first the values, then the ids in their places."""
+    row_count = len(runs[0].lengths)
+    if len(runs) == 1 and runs[0].rows is not None:
+        return _concatenated(runs[0].rows).astype(np.int64).reshape(row_count, -1)
+    part_lengths = np.array([run.lengths for run in runs]).T.ravel()
+    part_values = np.tile(np.array([run.value for run in runs], np.int64), row_count)
+    cells = part_values.repeat(part_lengths)
+    for run in runs:
+        if run.rows is not None:
+            part_is_of_run = np.tile([other is run for other in runs], row_count)
+            cells[part_is_of_run.repeat(part_lengths)] = _concatenated(run.rows)
+    return cells.reshape(row_count, -1)
+
+
+# == positions =========================================================================================================
+# `position_ids`, for a model that takes them: 0, 1, 2 and so on over a row, and 0 under padding.
+
+
+def _add_position_ids(result: BatchEncoding) -> None:
+    """Add them to a result of the stock class, which does not know them, in the form that its ids have."""
+    masks = [np.array(encoding.attention_mask, np.int64) for encoding in result.encodings or []]
+    rows: list[Any] = [((mask.cumsum() - 1) * mask).tolist() for mask in masks]
+    if not rows:
+        return
+    ids = result["input_ids"]
+    if isinstance(ids, np.ndarray):
+        result["position_ids"] = BatchEncoding({"rows": rows}, tensor_type="np")["rows"]
+    elif not isinstance(ids, list):
+        result["position_ids"] = BatchEncoding({"rows": rows}, tensor_type="pt")["rows"]
+    elif ids and isinstance(ids[0], list):
+        result["position_ids"] = rows
+    else:
+        result["position_ids"] = rows[0]
+
+
+# == snapshot ==========================================================================================================
+# The backend's own Encodings, which are behind `word_ids` and the like. They are made only when asked for.
+
+_MOST_COPIES = 8
+
+
+class _Snapshot:
+    """The backend as it was at one time, so that a result's Encodings stay right when tokens are added later.
+
+    It has a copy of the backend for each truncation. No copy is ever changed, so threads can share them freely.
+    The copies share the backend's parts, such as its model, so an edit inside one of those shows in them.
+    """
+
+    def __init__(self, backend: Tokenizer, split_special_tokens: bool) -> None:
+        self.bare_backend = _bare_copy(backend)
+        self.post_processor = backend.post_processor
+        self.added_tokens = [token for _, token in sorted(backend.get_added_tokens_decoder().items())]
+        self.split_special_tokens = split_special_tokens
+        self.copies: dict[_Truncation | None, Tokenizer] = {}
+        # Try once what a result will ask for later. If this library cannot do it, the direct path must fail now.
+        self.encode([""], add_special_tokens=False, truncation=_Truncation(2**31, "right", 0)).pad(1)
+
+    def encode(
+        self, texts: list[str], add_special_tokens: bool, truncation: _Truncation | None = None
+    ) -> tokenizers.Encoding:
+        """The Encoding of a text or a pair."""
+        backend = self.copies.get(truncation)
+        if backend is None:
+            backend = self._copy_with(truncation)
+            if len(self.copies) >= _MOST_COPIES:
+                self.copies.clear()
+            self.copies[truncation] = backend
+        second_text = None
+        if len(texts) == 2:
+            second_text = _without_surrogates(texts[1])
+        return backend.encode(_without_surrogates(texts[0]), second_text, add_special_tokens=add_special_tokens)
+
+    def _copy_with(self, truncation: _Truncation | None) -> Tokenizer:
+        backend = _bare_copy(self.bare_backend)
+        if self.post_processor is not None:
+            backend.post_processor = self.post_processor
+        backend.add_tokens(self.added_tokens)
+        backend.encode_special_tokens = self.split_special_tokens
+        if truncation is not None:
+            backend.enable_truncation(truncation.max_length, stride=truncation.stride, direction=truncation.side)
+        return backend
+
+
+class _LazyEncodings(Sequence[Any]):
+    """Stands in for the list of Encodings in a result. `build` makes the one for a row."""
+
+    def __init__(self, build: Callable[[int], tokenizers.Encoding], row_count: int) -> None:
+        self.build = build
+        self.built: list[tokenizers.Encoding | None] = [None] * row_count
+
+    def __len__(self) -> int:
+        return len(self.built)
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = range(len(self))
+        if isinstance(index, slice):
+            return [self[row] for row in rows[index]]
+        if self.built[index] is None:
+            self.built[index] = self.build(rows[index])
+        return self.built[index]
+
+    def __add__(self, other: Sequence[Any]) -> list[Any]:
+        return [*self, *other]
+
+    def __radd__(self, other: Sequence[Any]) -> list[Any]:
+        return [*other, *self]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled and copied as a plain list."""
+        return list, (list(self),)
+
+
+# == padding ===========================================================================================================
+# `pad`, which a collator calls on every step of training, with rows that were encoded earlier.
+
+_PAD_OPTIONS = (
+    "padding",
+    "max_length",
+    "pad_to_multiple_of",
+    "padding_side",
+    "return_attention_mask",
+    "return_tensors",
+    "verbose",
+)
+
+
+class _PaddingMethods(_Routing):
+    def pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self._pad_directly(_by_field(encoded_inputs), args, kwargs)
+        except Exception as error:
+            reason = error
+        result = self._pad_by_stock_class(encoded_inputs, args, kwargs)
+        self._report("padding", reason)
+        return result
+
+    def _pad_directly(self, fields: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> BatchEncoding:
+        """Pad a batch into matrices. Other fields, such as labels, are converted and not padded, as usual."""
+        self._decline_if_broken("padding")
+        if args or not kwargs.keys() <= set(_PAD_OPTIONS) or kwargs.get("return_tensors") not in ("np", "pt"):
+            raise _Declined("the direct path pads only into numpy or torch, with options given by name")
+        if self.model_input_names[0] != "input_ids" or type(self)._pad is not _Routing._pad:
+            raise _Declined("this tokenizer pads in a way of its own")
+        options = _Options(**{"padding": True, **kwargs})
+        strategy, _, max_length, _ = self._get_padding_truncation_strategies(
+            padding=options.padding, max_length=options.max_length, verbose=options.verbose
+        )
+        padding = _read_padding(self, strategy.value, max_length, options)
+        if padding is None:
+            raise _Declined("no padding was asked for")
+        wants_mask = options.return_attention_mask
+        if wants_mask is None:
+            wants_mask = "attention_mask" in self.model_input_names
+
+        padded_fields = ["input_ids", "token_type_ids", "special_tokens_mask"]
+        if wants_mask:
+            padded_fields.append("attention_mask")
+        if "position_ids" in self.model_input_names:
+            padded_fields.append("position_ids")
+        data = _padded_fields(fields, padded_fields, padding)
+        return BatchEncoding(data, tensor_type=options.return_tensors)
+
+    def _pad_by_stock_class(self, encoded_inputs: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if "position_ids" not in self.model_input_names or "position_ids" not in _by_field(encoded_inputs):
+            return super().pad(encoded_inputs, *args, **kwargs)
+        # The stock class does not pad position_ids. It pads type ids with zeros, so they go through it as those.
+        fields = _by_field(encoded_inputs)
+        disguised = {"input_ids": fields["input_ids"], "token_type_ids": fields.pop("position_ids")}
+        result = super().pad(fields, *args, **kwargs)
+        result["position_ids"] = super().pad(disguised, *args, **kwargs)["token_type_ids"]
+        return result
+
+
+def _by_field(encoded_inputs: Any) -> dict[str, Any]:
+    """A batch as a dictionary of lists. It may have come as a list of dictionaries."""
+    if isinstance(encoded_inputs, Mapping):
+        return dict(encoded_inputs)
+    if isinstance(encoded_inputs, (list, tuple)) and encoded_inputs and isinstance(encoded_inputs[0], Mapping):
+        return {field: [example[field] for example in encoded_inputs] for field in encoded_inputs[0]}
+    return {}
+
+
+def _padded_fields(fields: dict[str, Any], padded_fields: list[str], padding: _Padding) -> dict[str, Any]:
+    if not _is_batch(fields.get("input_ids"), list):
+        fields = _with_plain_lists(fields)
+    lengths = [len(row) for row in fields["input_ids"]]
+    width = padding.width_for(lengths)
+    if not 0 < max(lengths) <= width:
+        raise _Declined("the rows are empty, or longer than `max_length`")
+    is_token = np.arange(width) < np.array(lengths)[:, np.newaxis]
+    if padding.side == "left":
+        is_token = is_token[:, ::-1]
+
+    data: dict[str, Any] = {}
+    for field, rows in fields.items():
+        if not isinstance(rows, list) or len(rows) != len(lengths):
+            raise _Declined(f"`{field}` is not a list with an entry for each row")
+        if field not in padded_fields:
+            data[field] = rows
+            continue
+        _decline_unless_rows_of_numbers(rows, lengths)
+        if field == "attention_mask" and [row.count(1) for row in rows] == lengths:
+            data[field] = is_token.astype(np.int64)
+        else:
+            data[field] = np.full(is_token.shape, padding.filler_for(field), np.int64)
+            data[field][is_token] = _all_numbers(rows)
+    if "attention_mask" in padded_fields and "attention_mask" not in data:
+        data["attention_mask"] = is_token.astype(np.int64)
+    return data
+
+
+def _is_batch(rows: Any, row_type: Any) -> bool:
+    return isinstance(rows, list) and len(rows) > 0 and _are_all(rows, row_type)
+
+
+def _with_plain_lists(fields: dict[str, Any]) -> dict[str, Any]:
+    """For rows that are torch tensors, as a dataset in that format gives them."""
+    from transformers.utils import is_torch_tensor, to_py_obj  # Here, so that loading does not depend on them.
+
+    rows = fields.get("input_ids")
+    if not isinstance(rows, list) or not rows or not all(map(is_torch_tensor, rows)):
+        raise _Declined("the rows are neither lists nor torch tensors")
+    if any(row.ndim != 1 for row in rows):
+        raise _Declined("the rows are not flat")
+    return {field: to_py_obj(value) for field, value in fields.items()}
+
+
+def _decline_unless_rows_of_numbers(rows: list[Any], lengths: list[int]) -> None:
+    if not _is_batch(rows, list) or list(map(len, rows)) != lengths:
+        raise _Declined("a field's rows do not match those of the ids")
+    if not all(type(row[0]) is int for row in rows if row):
+        raise _Declined("a field holds something other than whole numbers")
+
+
+def _all_numbers(rows: list[Any]) -> np.ndarray:
+    """The numbers of all rows, one after another. `array` reads a list faster than numpy does."""
+    numbers = array("q")
+    try:
+        for row in rows:
+            numbers.fromlist(row)
+    except (TypeError, OverflowError):
+        raise _Declined("a field holds something other than whole numbers") from None
+    return np.frombuffer(numbers, np.int64)
+
+
+# == decoding ==========================================================================================================
+# Decoding: the methods. They accept what any version of transformers accepts.
+
+# `clean_up_tokenization_spaces` removes the space before each of these, and the one after a lone apostrophe.
+_ENDINGS_WITHOUT_SPACE = (".", "?", "!", ",", "' ", "n't", "'m", "'s", "'ve", "'re")
+
+
+class _DecodingMethods(_Routing):
+    def decode(
+        self,
+        token_ids: Any,
+        skip_special_tokens: bool = SKIP_SPECIAL_TOKENS,
+        clean_up_tokenization_spaces: bool | None = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        if isinstance(token_ids, Mapping):
+            token_ids = token_ids["input_ids"]
+        ids = _plain_list(token_ids)
+        if _holds_rows(ids):
+            return self._decode_rows(ids, skip_special_tokens, clean_up_tokenization_spaces)
+        return self._decode_rows([ids], skip_special_tokens, clean_up_tokenization_spaces)[0]
+
+    def batch_decode(
+        self,
+        sequences: Any,
+        skip_special_tokens: bool = SKIP_SPECIAL_TOKENS,
+        clean_up_tokenization_spaces: bool | None = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> list[str]:
+        rows = _plain_list(sequences)
+        if rows and not _holds_rows(rows):
+            # What a flat list of ids means here depends on the version of transformers.
+            return super().batch_decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
+        if (
+            type(self).decode is not _DecodingMethods.decode
+            and type(self).batch_decode is _DecodingMethods.batch_decode
+        ):
+            # A subclass has changed `decode` alone, and expects each row to go through it.
+            if clean_up_tokenization_spaces is not None:
+                kwargs["clean_up_tokenization_spaces"] = clean_up_tokenization_spaces
+            return [self.decode(row, skip_special_tokens=skip_special_tokens, **kwargs) for row in rows]
+        return self._decode_rows(rows, skip_special_tokens, clean_up_tokenization_spaces)
+
+    def convert_tokens_to_string(self, tokens: list[str]) -> str:
+        """A string that is no token is taken for text, since pipelines pass whole words."""
+        parts: list[str] = []
+        for is_text, group in groupby(tokens, key=lambda token: self._tokenizer.token_to_id(token) is None):
+            strings = list(group)
+            if is_text:
+                parts += strings
+                continue
+            ids = self.convert_tokens_to_ids(strings)
+            (text,) = self._decode_rows([ids], SKIP_SPECIAL_TOKENS, clean_up_spaces=False)
+            if parts:
+                text = _Engine.as_continuation(text, strings)
+            parts.append(text)
+        return SEPARATOR.join(parts)
+
+    def _decode_rows(self, rows: list[Any], skip_special_tokens: bool, clean_up_spaces: bool | None) -> list[str]:
+        if set(map(type, rows)) != {list}:
+            rows = list(map(_plain_list, rows))
+        texts = self._decode_by_either_route(rows, bool(skip_special_tokens))
+        if clean_up_spaces is None:
+            clean_up_spaces = self.clean_up_tokenization_spaces
+        if clean_up_spaces:
+            for ending in _ENDINGS_WITHOUT_SPACE:
+                texts = [text.replace(" " + ending, ending.strip()) for text in texts]
+        return texts
+
+    def _decode_by_either_route(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:
+        if self._can_decode_without_tables(rows):
+            texts = self._decode_by_backend(rows, skip_special_tokens)
+            if not _may_differ_in_invalid_utf8(texts):
+                return texts
+        try:
+            return self._current_decoder(skip_special_tokens).decode(rows)
+        except Exception as error:
+            reason = error
+        texts = self._decode_by_backend(rows, skip_special_tokens)
+        self._report("decoding", reason)
+        return texts
+
+    def _can_decode_without_tables(self, rows: list[list[int]]) -> bool:
+        """The first short rows need not wait for large tables, unless they need what the backend cannot do."""
+        if "tables" in self.cache or CLAMP is not None or DECODED_REPLACEMENTS:
+            return False
+        if self._tables_pay(sum(map(len, rows))):
+            return False
+        other_ids = {token_id for row in rows for token_id in row if not _is_ordinary(token_id)}
+        if not other_ids:
+            return True
+        # The backend may spell a placeholder out, and may misread a token that a user has added.
+        are_from_the_spec = max(other_ids) < self._tokenizer.get_vocab_size(with_added_tokens=False)
+        return are_from_the_spec and other_ids.issubset(self._tokenizer.get_added_tokens_decoder())
+
+    def _decode_by_backend(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:
+        texts = []
+        for row in rows:
+            ids = [token_id for token_id in row if 0 <= token_id < 2**32]  # The backend raises on others, like -100.
+            texts.append(self._tokenizer.decode(ids, skip_special_tokens=skip_special_tokens))
+        return texts
+
+
+def _may_differ_in_invalid_utf8(texts_by_backend: list[str]) -> bool:
+    """Whether the direct path could decode these rows otherwise. The backend marks invalid UTF-8 with U+FFFD."""
+    if INVALID_UTF8 == "replace" and _Engine.backend_replaces_alike:
+        return False
+    return any("\ufffd" in text for text in texts_by_backend)
+
+
+def _plain_list(ids: Any) -> list[Any]:
+    """A list, from a list, an array, a tensor, any other iterable, or one id."""
+    if hasattr(ids, "tolist"):
+        ids = ids.tolist()
+    if type(ids) is list:
+        return ids
+    if isinstance(ids, int):
+        return [ids]
+    return list(ids)
+
+
+def _holds_rows(items: list[Any]) -> bool:
+    if not items:
+        return False
+    return isinstance(items[0], (list, tuple)) or getattr(items[0], "ndim", 0) > 0
+
+
+# == decoder ===========================================================================================================
+# From ids to text. Each id stands for a piece, which is some bytes, and a text is its ids' pieces joined.
+
+_FEWEST_IDS_FOR_NUMPY = 500
+_IDS_AT_ONCE = 5000  # The arrays of this many ids stay in the processor's cache.
+
+
+def _make_decoder(backend: Tokenizer, engine: _BaseEngine, skip_special_tokens: bool) -> _Decoder:
+    ordinary_pieces = engine.token_bytes()
+    pieces = _all_pieces(backend, ordinary_pieces, skip_special_tokens)
+    ids_are_mostly_bytes = min(ordinary_pieces) < 128 and max(ordinary_pieces) < 384
+    if ids_are_mostly_bytes and not SEPARATOR and set(map(len, ordinary_pieces.values())) == {1}:
+        return _TranslatingDecoder(pieces, engine)
+    return _GatheringDecoder(pieces, engine)
+
+
+def _all_pieces(backend: Tokenizer, ordinary_pieces: dict[int, bytes], skip_special_tokens: bool) -> list[bytes]:
+    """The piece of each id. That of a placeholder or a skipped token is empty."""
+    added_tokens = backend.get_added_tokens_decoder()
+    pieces = {token_id: token.content.encode() for token_id, token in added_tokens.items()}
+    for first, last in RESERVED_IDS:
+        pieces |= {token_id: str(backend.id_to_token(token_id)).encode() for token_id in range(first, last + 1)}
+    pieces |= ordinary_pieces
+
+    skipped = set()
+    if skip_special_tokens:
+        skipped = {token_id for token_id, token in added_tokens.items() if token.special}
+    pieces |= dict.fromkeys(skipped, b"")
+    if CLAMP is not None:
+        lowest, highest = CLAMP
+        for token_id in set(range(backend.get_vocab_size(with_added_tokens=False))) - skipped:
+            pieces[token_id] = pieces.get(min(max(token_id, lowest), highest), b"")
+
+    if SEPARATOR:
+        # It goes before every piece, and the one at the start of a text is taken off again.
+        pieces = {token_id: SEPARATOR.encode() + piece for token_id, piece in pieces.items() if piece}
+    return [pieces.get(token_id, b"") for token_id in range(max([255, *pieces]) + 1)]
+
+
+class _Decoder:
+    """The rule itself. The two subclasses join the same pieces faster."""
+
+    def __init__(self, pieces: list[bytes], engine: _BaseEngine) -> None:
+        self.pieces = pieces
+        self.to_text = engine.to_text
+
+    def decode(self, rows: list[list[int]]) -> list[str]:
+        texts = self._texts(rows)
+        if SEPARATOR:
+            texts = [text[len(SEPARATOR) :] for text in texts]
+        for old, new in DECODED_REPLACEMENTS.items():
+            texts = [text.replace(old, new) for text in texts]
+        return texts
+
+    def _texts(self, rows: list[list[int]]) -> list[str]:
+        return list(map(self._text_by_piece, rows))
+
+    def _text_by_piece(self, ids: list[int]) -> str:
+        """An id outside the vocabulary, such as -100, stands for nothing."""
+        pieces = self.pieces
+        id_count = len(pieces)
+        joined = b"".join([pieces[token_id] for token_id in ids if 0 <= token_id < id_count])
+        return self.to_text(joined, INVALID_UTF8)
+
+
+class _TranslatingDecoder(_Decoder):
+    """For vocabularies of single bytes: a row is read as bytes, and translated with a table.
+
+    A piece that is not one byte, such as "<s>", is translated into a mark, which is a byte that no piece holds.
+    The mark is then replaced by the piece. Only the first few such pieces have a mark, and the rest share one.
+    """
+
+    def __init__(self, pieces: list[bytes], engine: _BaseEngine) -> None:
+        super().__init__(pieces, engine)
+        low_pieces = pieces[:256]
+        single_bytes = [piece for piece in low_pieces if len(piece) == 1]
+        marked_pieces = list(dict.fromkeys(piece for piece in low_pieces if len(piece) != 1))[:8]
+        unused_bytes = sorted(set(range(256)).difference(*single_bytes, *marked_pieces))
+
+        self.table: bytes | None = None
+        self.mark_of = dict(zip(marked_pieces, unused_bytes))
+        self.shared_mark = None
+        if len(unused_bytes) > len(marked_pieces):
+            self.shared_mark = unused_bytes[-1]
+        byte_of = {piece: piece[0] for piece in single_bytes} | self.mark_of
+        table = [byte_of.get(piece, self.shared_mark) for piece in low_pieces]
+        if None not in table:
+            self.table = bytes(byte for byte in table if byte is not None)
+
+    def _texts(self, rows: list[list[int]]) -> list[str]:
+        if self.table is None:
+            return super()._texts(rows)
+        return list(map(self._text_by_table, rows))
+
+    def _text_by_table(self, ids: list[int]) -> str:
+        try:
+            joined = bytearray(ids).translate(self.table)
+        except ValueError:  # An id does not fit a byte.
+            return self._text_by_piece(ids)
+        if self.shared_mark is not None and self.shared_mark in joined:
+            return self._text_by_piece(ids)
+        for piece, mark in self.mark_of.items():
+            if mark in joined:
+                joined = joined.replace(bytes([mark]), piece)
+        return self.to_text(joined, INVALID_UTF8)
+
+
+class _GatheringDecoder(_Decoder):
+    """For any vocabulary: numpy copies the bytes of many rows at once, out of one array of all pieces."""
+
+    def __init__(self, pieces: list[bytes], engine: _BaseEngine) -> None:
+        super().__init__(pieces, engine)
+        self.all_bytes = np.frombuffer(b"".join(pieces), np.uint8)
+        self.size_of = np.array([*map(len, pieces), 0])  # The last entry is for all higher ids.
+        self.start_of = self.size_of.cumsum() - self.size_of
+
+    def _texts(self, rows: list[list[int]]) -> list[str]:
+        id_count = sum(map(len, rows))
+        if id_count < _FEWEST_IDS_FOR_NUMPY:
+            return super()._texts(rows)
+        texts = []
+        rows_at_once = _IDS_AT_ONCE * len(rows) // id_count + 1
+        for first in range(0, len(rows), rows_at_once):
+            texts += self._texts_by_gathering(rows[first : first + rows_at_once])
+        return texts
+
+    def _texts_by_gathering(self, rows: list[list[int]]) -> list[str]:
+        # The ids start with one that stands for nothing, so that even an empty first row has a last id.
+        all_ids = array("I", [len(self.pieces)])
+        last_places = []
+        try:
+            for row in rows:
+                all_ids.fromlist(row)
+                last_places.append(len(all_ids) - 1)
+        except OverflowError:  # An id is negative or huge.
+            return super()._texts(rows)
+        ids = np.frombuffer(all_ids, np.uintc).astype(np.intp)
+
+        sizes = self.size_of.take(ids, mode="clip")
+        ends = sizes.cumsum()
+        # Each byte of the result is copied from `all_bytes`, at its own place plus the shift of its piece.
+        shifts = self.start_of.take(ids, mode="clip") - (ends - sizes)
+        sources = shifts.repeat(sizes)
+        sources += np.arange(len(sources))
+        joined = self.all_bytes.take(sources, mode="wrap").tobytes()  # With a mode, numpy checks less.
+
+        bounds = [0, *ends.take(last_places).tolist()]
+        return [self.to_text(joined[start:end], INVALID_UTF8) for start, end in zip(bounds, bounds[1:])]
+
+
+# == adding ============================================================================================================
+# Adding tokens, and giving a token a role such as `eos_token`.
+
+
+class _AddingMethods(_Routing):
+    """A new token goes into the backend, which gives it the next free id. The direct path then reads it from there.
+
+    Some vocabularies spell a token otherwise than its text: the byte "A" may be spelled "65", or a space "Ġ". The
+    checks here keep a spelling and a text from being mixed up, which would give a wrong id in silence.
+    """
+
+    def add_tokens(self, new_tokens: Any, special_tokens: bool = False) -> int:
+        """A new token is always matched before normalization. One that `_may_add` turns down is skipped, or raises."""
+        if not new_tokens:
+            return 0
+        if not isinstance(new_tokens, (list, tuple)):
+            new_tokens = [new_tokens]
+        with self._backend_to_itself():
+            tokens = [self._as_added_token(token, special_tokens) for token in new_tokens]
+            tokens = [token for token in tokens if self._may_add(token)]
+            unknown = [token.content for token in tokens if self._tokenizer.token_to_id(token.content) is None]
+            self._note_added_tokens()
+            count = super().add_tokens(tokens, special_tokens)
+            self._warn_if_backend_garbles(unknown)
+        return count
+
+    def add_special_tokens(self, special_tokens_dict: Any, *args: Any, **kwargs: Any) -> int:
+        """The tokens are checked first, since the stock method sets the roles before it adds their tokens."""
+        for value in special_tokens_dict.values():
+            if isinstance(value, (list, tuple)):
+                for token in value:
+                    self._may_add(self._as_added_token(token, special=True))
+            elif isinstance(value, (str, AddedToken)):
+                self._may_add(self._as_added_token(value, special=True), gets_role=True)
+        return super().add_special_tokens(special_tokens_dict, *args, **kwargs)
+
+    def _as_added_token(self, token: Any, special: bool) -> AddedToken:
+        flags: dict[str, Any] = {"content": token, "special": special}
+        if isinstance(token, AddedToken):
+            flags = {**token.__getstate__(), "special": special or token.special}
+        # A special token stays special. Otherwise the backend would treat it as both, and a saved copy as neither.
+        known = self._added_token_spelled(flags["content"])
+        if known is not None and known.special:
+            flags["special"] = True
+        return AddedToken(**{**flags, "normalized": False})
+
+    def _added_token_spelled(self, spelling: str) -> AddedToken | None:
+        token_id = self._tokenizer.token_to_id(spelling)
+        if token_id is None:
+            return None
+        return self._tokenizer.get_added_tokens_decoder().get(token_id)
+
+    def _may_add(self, token: AddedToken, gets_role: bool = False) -> bool:
+        """A token that is spelled like an ordinary one gets that token's id.
+
+        For example, in a vocabulary that spells a line break "Ċ":
+
+            "ing"                 is added, since that spelling stands for the same text.
+            "Ċ"                   is skipped.
+            "Ċ", special          raises ValueError.
+            "Ċ", as eos_token     is added. But a role's token may not be half a character, or spelled in digits.
+        """
+        spelling = token.content
+        role = self.cache.get("roles being loaded", {}).get(spelling)
+        if role is not None:
+            self._refuse_text_of_ordinary_token(role, spelling)
+        token_id = self._tokenizer.token_to_id(spelling)
+        if not _is_ordinary(token_id) or self._added_token_spelled(spelling) is not None:
+            return True
+        text = self._tokenizer.decode([token_id])
+        if text == spelling:
+            return True
+        if not token.special:
+            return False
+        roles = [value for value in self.special_tokens_map.values() if isinstance(value, str)]
+        is_whole_text = "\ufffd" not in text
+        occurs_in_texts = spelling.isdigit()
+        if (gets_role or spelling in roles) and is_whole_text and not occurs_in_texts:
+            return True
+        raise ValueError(
+            f"{spelling!r} is how this vocabulary spells the ordinary token {token_id}, which stands for other bytes. "
+            f"Spell the special token otherwise, such as {'<' + spelling + '>'!r}."
+        )
+
+    def _warn_if_backend_garbles(self, new_spellings: list[str]) -> None:
+        for spelling in filter(None, new_spellings):
+            text = self._tokenizer.decode([self._tokenizer.token_to_id(spelling)], skip_special_tokens=False)
+            if spelling.strip() not in text:
+                warnings.warn(
+                    f"This class decodes the new token {spelling!r} rightly, but a program that loads only the saved "
+                    f"tokenizer.json decodes it as {text!r}. Spell it in ASCII if that matters.",
+                    stacklevel=3,
+                )
+                return
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(value, str) and name in self.SPECIAL_TOKENS_ATTRIBUTES:
+            self._refuse_text_of_ordinary_token(name, value)
+        super().__setattr__(name, value)
+
+    def _refuse_text_of_ordinary_token(self, role: str, text: str) -> None:
+        """Roles go by spelling. The text of an ordinary token would get the unknown id, or a new one."""
+        if self._tokenizer.token_to_id(text) is not None:
+            return
+        # Only the last id counts, since SentencePiece puts a space before a text.
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids[-1:]
+        if ids and _is_ordinary(ids[0]) and self._tokenizer.decode(ids, skip_special_tokens=False) == text:
+            raise ValueError(
+                f"{text!r} is the text of token {ids[0]}, and {role} takes a token's spelling. Pass "
+                f"{role}={self._tokenizer.id_to_token(ids[0])!r}; or, for a new token with a new id, call "
+                f"add_special_tokens({{{role!r}: {text!r}}})."
+            )
+
+
+# == wrapping ==========================================================================================================
+# The methods that read or change the template. They work alike on every version of transformers.
+
+
+class _TemplateMethods(_Routing):
+    # What comes before a text is what comes after it in the reversed template.
+    @property
+    def add_bos_token(self) -> bool:
+        return _has_after_text(_read_template(self._tokenizer, is_pair=False)[::-1], self.bos_token_id)
+
+    @add_bos_token.setter
+    def add_bos_token(self, wanted: bool | None) -> None:
+        if wanted is not None and self.bos_token_id is not None and wanted != self.add_bos_token:
+            is_eos_too = self.add_eos_token and self.eos_token_id == self.bos_token_id
+            templates = [
+                _set_after_texts(old[::-1], self.bos_token_id, wanted, is_eos_too)[::-1] for old in self._templates()
+            ]
+            with self._backend_to_itself():
+                _write_templates(self._tokenizer, *templates)
+
+    @property
+    def add_eos_token(self) -> bool:
+        return _has_after_text(_read_template(self._tokenizer, is_pair=False), self.eos_token_id)
+
+    @add_eos_token.setter
+    def add_eos_token(self, wanted: bool | None) -> None:
+        if wanted is not None and self.eos_token_id is not None and wanted != self.add_eos_token:
+            is_bos_too = self.add_bos_token and self.bos_token_id == self.eos_token_id
+            templates = [_set_after_texts(old, self.eos_token_id, wanted, is_bos_too) for old in self._templates()]
+            with self._backend_to_itself():
+                _write_templates(self._tokenizer, *templates)
+
+    def _templates(self) -> list[list[_Slot]]:
+        return [_read_template(self._tokenizer, is_pair=False), _read_template(self._tokenizer, is_pair=True)]
+
+    def _filled_template(self, first_ids: Any, second_ids: Any) -> list[_Slot]:
+        """The template, with a slot for each id of each text."""
+        texts = [first_ids, second_ids]
+        slots = []
+        for slot in _read_template(self._tokenizer, is_pair=second_ids is not None):
+            if slot.is_token:
+                slots.append(slot)
+            else:
+                slots += [slot._replace(token_id=token_id) for token_id in texts[slot.text_number] or []]
+        return slots
+
+    def build_inputs_with_special_tokens(self, token_ids_0: Any, token_ids_1: Any = None) -> list[int]:
+        return [slot.token_id for slot in self._filled_template(token_ids_0, token_ids_1)]
+
+    def create_token_type_ids_from_sequences(self, token_ids_0: Any, token_ids_1: Any = None) -> list[int]:
+        return [slot.type_id for slot in self._filled_template(token_ids_0, token_ids_1)]
+
+    def get_special_tokens_mask(
+        self, token_ids_0: Any, token_ids_1: Any = None, already_has_special_tokens: bool = False
+    ) -> list[int]:
+        if already_has_special_tokens:
+            return super().get_special_tokens_mask(token_ids_0, token_ids_1, already_has_special_tokens=True)
+        return [int(slot.is_token) for slot in self._filled_template(token_ids_0, token_ids_1)]
+
+    # transformers 5 has the next two only on tokenizers that are written in Python.
+    def prepare_for_model(self, *args: Any, **kwargs: Any) -> BatchEncoding:
+        from transformers import PreTrainedTokenizer
+
+        return PreTrainedTokenizer.prepare_for_model(self, *args, **kwargs)  # type: ignore[arg-type]
+
+    def truncate_sequences(self, *args: Any, **kwargs: Any) -> Any:
+        from transformers import PreTrainedTokenizer
+
+        return PreTrainedTokenizer.truncate_sequences(self, *args, **kwargs)  # type: ignore[arg-type]
+
+
+# == template ==========================================================================================================
+# The template: the tokens that go around a text or a pair, such as BOS and EOS. The backend holds it.
+
+_NO_TOKEN = -1
+_NO_TEXT = -1
+
+
+class _Slot(NamedTuple):
+    """One token of a template, or the place of a text in it."""
+
+    type_id: int
+    token_id: int = _NO_TOKEN
+    text_number: int = _NO_TEXT  # 0 for the first text, and 1 for the second.
+
+    @property
+    def is_token(self) -> bool:
+        return self.text_number == _NO_TEXT
+
+
+def _read_template(backend: Tokenizer, is_pair: bool, add_special_tokens: bool = True) -> list[_Slot]:
+    """Found by giving the backend's post-processor texts of one token, with ids that no real token has."""
+    first_text_id = 2**31
+    probe = Tokenizer(tokenizers.models.WordLevel({"A": first_text_id, "B": first_text_id + 1}, "A"))
+    if backend.post_processor is not None:
+        probe.post_processor = backend.post_processor
+    if is_pair:
+        encoding = probe.encode("A", "B", add_special_tokens=add_special_tokens)
+    else:
+        encoding = probe.encode("A", add_special_tokens=add_special_tokens)
+    template = []
+    for token_id, type_id in zip(encoding.ids, encoding.type_ids):
+        if token_id < first_text_id:
+            template.append(_Slot(type_id, token_id=token_id))
+        else:
+            template.append(_Slot(type_id, text_number=token_id - first_text_id))
+    return template
+
+
+def _decline_unusual_template(backend: Tokenizer) -> None:
+    for is_pair, usual_texts in ((False, [0]), (True, [0, 1])):
+        texts = [slot.text_number for slot in _read_template(backend, is_pair) if not slot.is_token]
+        if texts != usual_texts:
+            raise _Declined("the template drops, repeats or swaps texts")
+
+
+def _ids_around_text(template: list[_Slot]) -> tuple[list[int], list[int]]:
+    """The ids before the text and those after it, in a template for one text."""
+    ids = [slot.token_id for slot in template]
+    place = ids.index(_NO_TOKEN)
+    return ids[:place], ids[place + 1 :]
+
+
+def _has_after_text(template: list[_Slot], token_id: int | None) -> bool:
+    return any(not slot.is_token and after.token_id == token_id for slot, after in zip(template, template[1:]))
+
+
+def _set_after_texts(template: list[_Slot], token_id: int, wanted: bool, also_opens_texts: bool) -> list[_Slot]:
+    """The template with that token right after each text, or without it there.
+
+    Where BOS and EOS are one token, it `also_opens_texts`. Then the one right before a text belongs to that text.
+    """
+    slots = []
+    follows_text = False
+    for slot, following in zip(template, [*template[1:], None]):
+        opens_text = also_opens_texts and following is not None and not following.is_token
+        is_old_edge = follows_text and slot.token_id == token_id and not opens_text
+        if not is_old_edge:
+            slots.append(slot)
+        follows_text = not slot.is_token
+        if follows_text and wanted:
+            slots.append(_Slot(slot.type_id, token_id=token_id))
+    return slots
+
+
+def _write_templates(backend: Tokenizer, single: list[_Slot], pair: list[_Slot]) -> None:
+    """They are written as tokenizer.json has them. The short notation cannot spell a token with a colon in it."""
+    tokens = {}
+
+    def entry(slot: _Slot) -> dict[str, Any]:
+        if not slot.is_token:
+            return {"Sequence": {"id": "AB"[slot.text_number], "type_id": slot.type_id}}
+        spelling = backend.id_to_token(slot.token_id)
+        tokens[spelling] = {"id": spelling, "ids": [slot.token_id], "tokens": [spelling]}
+        return {"SpecialToken": {"id": spelling, "type_id": slot.type_id}}
+
+    content = {"single": list(map(entry, single)), "pair": list(map(entry, pair)), "special_tokens": tokens}
+    post_processor = tokenizers.processors.TemplateProcessing("$A", "$A $B")
+    post_processor.__setstate__(json.dumps({"type": "TemplateProcessing", **content}).encode())
+    backend.post_processor = post_processor
+
+
+# == loading ===========================================================================================================
+# Loading and saving. This is the only part that reads or writes files, and only the tokenizer's own.
+
+
+class _LoadingMethods(_TemplateMethods):
+    vocab_files_names = {"tokenizer_file": "tokenizer.json"}
+    if EXPORT is not None:
+        vocab_files_names["vocab_file"] = EXPORT
+
+    _auto_class = "AutoTokenizer"  # This makes `save_pretrained` copy this file.
+
+    def __init__(self, tokenizer_file: str | os.PathLike[str] | None = None, **kwargs: Any) -> None:
+        self.cache = {}
+        path = Path(tokenizer_file or Path(__file__).with_name("tokenizer.json"))
+        self.tokenizer_file = str(tokenizer_file or path)
+        reads_file = "tokenizer_object" not in kwargs
+        if reads_file and not path.is_file():
+            raise ValueError(f"{path} is missing. Keep the tokenizer.json that came with this tokenizer beside it.")
+        has_config = "name_or_path" in kwargs  # `from_pretrained` passes it, with all of tokenizer_config.json.
+        if not has_config and "chat_template" not in kwargs:
+            kwargs |= _chat_template_in(path.with_name("tokenizer_config.json"))
+        _use_names_of_version_4(kwargs)
+        # Given these two, transformers 5 would discard the template in tokenizer.json. So they are set afterwards.
+        add_bos_token = kwargs.pop("add_bos_token", None)
+        add_eos_token = kwargs.pop("add_eos_token", None)
+        if NAMED_TOKENS and not has_config:
+            kwargs.setdefault("extra_special_tokens", dict(NAMED_TOKENS))
+
+        self._init_stock_class({**deepcopy(DEFAULTS), **kwargs})
+        self._name_tokens_on_old_versions()
+        if reads_file:
+            self._refuse_foreign_backend()
+        if not has_config and "additional_special_tokens" not in kwargs:
+            self._list_special_tokens_without_role()
+        self.add_bos_token = add_bos_token
+        self.add_eos_token = add_eos_token
+
+    def _init_stock_class(self, settings: dict[str, Any]) -> None:
+        # The stock class adds each role's token if it is new. `_may_add` checks those that were given as plain text.
+        roles = {name: settings.get(name) for name in self.SPECIAL_TOKENS_ATTRIBUTES}
+        self.cache["roles being loaded"] = {token: name for name, token in roles.items() if isinstance(token, str)}
+        try:
+            super().__init__(tokenizer_file=self.tokenizer_file, **settings)
+        except ValueError:
+            if "_tokenizer" in vars(self) and "tokenizer_object" not in settings:
+                self._refuse_foreign_backend()  # If it is foreign, that is the cause.
+            raise
+        except Exception as error:
+            if type(error) is not Exception:
+                raise
+            # A plain Exception is how tokenizers reports a file that it cannot read.
+            raise ValueError(f"{self.tokenizer_file} is not a valid tokenizer.json: {error}. Restore it.") from None
+        del self.cache["roles being loaded"]
+
+    def _name_tokens_on_old_versions(self) -> None:
+        """transformers 4.46 knows no named tokens, so there they are plain attributes."""
+        for name, default in NAMED_TOKENS.items():
+            if not hasattr(self, name):
+                token = str(self.init_kwargs.get(name, default))
+                setattr(self, name, token)
+                setattr(self, f"{name}_id", self.convert_tokens_to_ids(token))
+
+    def _refuse_foreign_backend(self) -> None:
+        try:
+            fault = _make_engine(self._tokenizer).fault()
+        except Exception:  # This library cannot run the check. The first call will find that too, and warn.
+            return
+        if fault is not None:
+            raise ValueError(f"{self.tokenizer_file} does not fit {type(self).__name__}: {fault}. Restore it.")
+
+    def _list_special_tokens_without_role(self) -> None:
+        """tokenizer_config.json lists them. Without it, they are found in the backend."""
+        listed = set(self.all_special_tokens)
+        special_tokens = [token for token in self.added_tokens_decoder.values() if token.special]
+        unlisted = [token for token in special_tokens if token.content not in listed]
+        if unlisted:
+            self.add_special_tokens({"additional_special_tokens": unlisted})  # type: ignore[dict-item]
+
+    @classmethod
+    def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
+        """transformers 5 would rebuild the backend from its vocabulary alone, and lose the rest of tokenizer.json."""
+        return kwargs
+
+    def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
+        name = EXPORT or "tokenizer.json"
+        if filename_prefix:
+            name = f"{filename_prefix}-{name}"
+        path = Path(save_directory, name)
+        if EXPORT is None:
+            self._tokenizer.save(str(path))
+        else:
+            vocabulary = self._tokenizer.get_vocab(with_added_tokens=False)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _write_json(path, dict(sorted(vocabulary.items(), key=lambda item: item[1])))
+        return (str(path),)
+
+    def _save_pretrained(self, save_directory: Any, file_names: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
+        """`save_pretrained` calls this when it has written tokenizer_config.json, which is first in `file_names`."""
+        self._make_config_portable(Path(file_names[0]))
+        with self._backend_to_itself():
+            saved = super()._save_pretrained(save_directory, file_names, *args, **kwargs)
+        if EXPORT is not None:
+            saved += self.save_vocabulary(save_directory, kwargs.get("filename_prefix"))
+        return saved
+
+    def _make_config_portable(self, path: Path) -> None:
+        """Put back what transformers 5 leaves out or renames, so that every version reads the saved copy alike."""
+        config = json.loads(path.read_bytes())
+        added_tokens = self.added_tokens_decoder
+        config["added_tokens_decoder"] = {token_id: token.__getstate__() for token_id, token in added_tokens.items()}
+        _use_names_of_version_4(config)
+        if isinstance(self.chat_template, str):
+            config["chat_template"] = self.chat_template
+        elif isinstance(self.chat_template, dict):
+            config["chat_template"] = [{"name": name, "template": text} for name, text in self.chat_template.items()]
+        if CODE_IS_OPTIONAL and type(self).__module__ == __name__:
+            config["tokenizer_class"] = "PreTrainedTokenizerFast"
+        _write_json(path, config)
+
+
+def _use_names_of_version_4(config: dict[str, Any]) -> None:
+    """transformers 5 lists special tokens under a name that crashes 4.57. It still reads the old name."""
+    if isinstance(config.get("extra_special_tokens"), list):
+        config["additional_special_tokens"] = config.pop("extra_special_tokens")
+
+
+def _chat_template_in(config_path: Path) -> dict[str, Any]:
+    if not config_path.is_file():
+        return {}
+    config = json.loads(config_path.read_bytes())
+    return {key: value for key, value in config.items() if key == "chat_template"}
+
+
+def _write_json(path: Path, content: Any) -> None:
+    path.write_bytes(json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")
+
+
+# == tokenizer =========================================================================================================
+# The parts above, as one class.
+
+
+class _Tokenizer(_LoadingMethods, _EncodingMethods, _PaddingMethods, _DecodingMethods, _AddingMethods):
+    """A `PreTrainedTokenizerFast` with a direct path."""
+
+
+# --- this tokenizer ---
+
+
+class BpeTokenizer(_Tokenizer):
+    """A pattern cuts the text into pieces, whose bytes are merged by rank into 260 tokens.
+
+    >>> tokenizer = BpeTokenizer()
+    >>> tokenizer("then the")["input_ids"]
+    [258, 110, 259]
+    """

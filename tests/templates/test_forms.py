@@ -1,0 +1,115 @@
+"""A module with the accelerator and one without: what each holds, and that both give the same answers."""
+
+import ast
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hubtok
+from hubtok.rendering import build
+from reference.contracts import NAMES, contract
+from reference.drawing import id_lists, quick, texts
+from reference.loading import cold, is_direct, load, load_bare, load_stock, warmed
+from reference.routes import assert_decodes, assert_every_route
+from sources import BYTES, HEAD, UNKNOWN, copy_of, lint, write
+
+LETTERS = HEAD + '[vocab]\nfamily = "alphabet"\nsymbols = "AC"\nfirst_id = 1\n' + UNKNOWN
+LEAST_CORE = ["sharing", "configs", "loading", "encoding", "decoding", "added tokens", "template"]
+
+
+def without_accelerator(name, tmp_path):
+    spec = copy_of(name, tmp_path) / "hubtok.toml"
+    spec.write_text("accelerate = false\n" + spec.read_text("utf-8"), "utf-8")
+    hubtok.render(spec.parent)
+    return spec.parent
+
+
+def source_of(folder, spec):
+    return build(write(folder, spec)).files["tokenization_sample.py"].data.decode()
+
+
+def sections_in(source, part):
+    return re.findall(f"(?m)^# --- {part}: (.*) ---$", source)
+
+
+def by_how_often(name):
+    marks = {"rinalmo": (), "evo1": pytest.mark.slow, "sentencepiece-bpe": pytest.mark.slow}
+    return pytest.param(name, marks=marks.get(name, pytest.mark.exhaustive))
+
+
+@pytest.mark.parametrize("name", list(map(by_how_often, NAMES)))
+def test_the_core_alone_keeps_the_contract(name, tmp_path):
+    folder, naive = without_accelerator(name, tmp_path), contract(name)
+    load(folder).save_pretrained(tmp_path / "saved")
+    tokenizer, stock, bare = load(tmp_path / "saved"), load_stock(folder), load_bare(folder, naive.split)
+    assert not is_direct(tokenizer("A" * 50_000, verbose=False))
+    assert lint(*folder.glob("tokenization_*.py")) == ""
+    assert set(hubtok.audit(folder).outputs.values()) == {"exact"}
+
+    @quick(10)
+    @given(st.lists(texts(naive), min_size=2, max_size=2), id_lists(naive))
+    def agree(batch, ids):
+        assert_every_route(naive, tokenizer, stock, bare, batch)
+        assert_decodes(naive, tokenizer, [ids])
+
+    agree()
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", ["rinalmo", "blt", "sentencepiece-bpe"])
+def test_the_core_alone_is_valid_on_every_version(name, tmp_path):
+    assert hubtok.validate(without_accelerator(name, tmp_path), transformers=["all"]).ok
+
+
+def test_a_module_holds_only_what_its_settings_reach(tmp_path):
+    plain = source_of(tmp_path, "accelerate = false\n" + LETTERS)
+    assert (sections_in(plain, "core"), sections_in(plain, "(?:accelerator|engine)")) == (LEAST_CORE, [])
+    assert not re.search("numpy|CLAMP|CHECKSUM|ENGINE_SETTINGS|INVALID_UTF8", plain)
+    with_more = source_of(tmp_path, BYTES + "size = 300\n[decode]\nclamp = [32, 255]\n")
+    more = ["spellings", "invalid utf8", "single bytes", "placeholders", "clamp"]
+    assert [name for name in sections_in(with_more, "core") if name not in LEAST_CORE] == more
+
+
+def test_a_module_opens_with_what_the_tokenizer_does(tmp_path):
+    docstring = ast.get_docstring(
+        ast.parse(source_of(tmp_path, LETTERS + '[encode]\nsingle = "<unk> $A"\ncase = "upper"'))
+    )
+    for words in ('"A"=1  "C"=2', '"<unk>"=0', '"<unk> $A"', "upper case"):
+        assert words in docstring
+    assert '"<0x04>"=4  ...  "<0xFF>"=255  (256 in all)' in source_of(tmp_path, BYTES)
+
+
+@pytest.mark.parametrize("token", ['\\"\\"\\"', "\\\\", "\\nimport os", "é\\u202e", "\\\\" * 64, "x" * 54 + '\\"' * 9])
+def test_a_token_stays_text_in_the_description(tmp_path, token):
+    spec = f'{BYTES}[added_tokens]\n"<{token}" = 256\n[encode]\nsteps = [{{ replace = "{token}", with = "" }}]\n'
+    source = source_of(tmp_path, spec)
+    assert ast.get_docstring(ast.parse(source)).endswith("word for word.")
+    head = source.partition("from __future__")[0]
+    assert head.isascii() and max(map(len, head.split("\n"))) <= 120
+    assert not re.search(r"(?m)^\s*import", head)
+
+
+@pytest.mark.parametrize("route", [cold, warmed])
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_position_ids_count_the_tokens_of_a_row(tmp_path, route, side):
+    names = 'pad_token = "<unk>"\nmodel_input_names = ["input_ids", "attention_mask", "position_ids"]\n'
+    hubtok.render(write(tmp_path, LETTERS + names))
+    tokenizer = route(load(tmp_path, padding_side=side))
+    wanted = [[0, 1, 2], {"left": [0, 0, 1], "right": [0, 1, 0]}[side]]
+    assert tokenizer("ACA")["position_ids"] == [0, 1, 2]
+    for mask in (True, False):
+        options = {"padding": True, "return_attention_mask": mask}
+        assert tokenizer(["ACA", "AC"], **options)["position_ids"] == wanted
+        assert tokenizer(["ACA", "AC"], return_tensors="np", **options)["position_ids"].tolist() == wanted
+    assert tokenizer.pad([tokenizer("ACA"), tokenizer("AC")], return_tensors="np")["position_ids"].tolist() == wanted
+
+
+@pytest.mark.parametrize("route", [cold, warmed])
+def test_a_placeholder_decodes_to_nothing_until_it_is_added(tmp_path, route):
+    hubtok.render(write(tmp_path, BYTES + "size = 260\n"))
+    tokenizer = route(load(tmp_path))
+    assert tokenizer.decode([65, 257, 258]) == "A"
+    tokenizer.add_tokens(["<unused257>"])
+    assert tokenizer.decode([65, 257, 258]) == "A<unused257>"
