@@ -29,7 +29,7 @@ check: $(ENV)
 	$(BIN)/hubtok render --check
 
 docs: $(ENV)
-	$(BIN)/python scripts/reference.py
+	$(BIN)/python scripts/write_reference.py
 
 lint: $(ENV)
 	$(BIN)/ruff check . .github

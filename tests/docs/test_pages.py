@@ -108,7 +108,7 @@ def test_replacing_a_hand_written_tokenizer(tmp_path, hub):
 
 
 def test_the_reference_pages_are_what_the_code_says():
-    pages = runpy.run_path(str(ROOT / "scripts/reference.py"))["pages"]()
+    pages = runpy.run_path(str(ROOT / "scripts/write_reference.py"))["pages"]()
     stale = [name for name, text in pages.items() if (ROOT / "docs" / name).read_text("utf-8") != text]
     assert not stale, "Run `make docs`."
     assert not [line for text in pages.values() for line in text.splitlines() if "| None" in line]

@@ -19,7 +19,7 @@ from hubtok.spec.model import TOKEN_TABLES, Spec, Token, Vocab
 from hubtok.steps.registry import STEPS
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-_NOTICE = "<!-- Written by scripts/reference.py from the code. Change the code, and run `make docs`. -->"
+_NOTICE = "<!-- Written by scripts/write_reference.py from the code. Change the code, and run `make docs`. -->"
 _CODE_SPAN = re.compile(r"(`[^`]+`)")
 
 
