@@ -1,4 +1,7 @@
-"""The class that the kept code extends in place of PreTrainedTokenizer."""
+"""The class that the kept code extends in place of PreTrainedTokenizer.
+
+The methods that transformers never had start with `_kept_`, so that no method of the kept class hides one by chance.
+"""
 
 from __future__ import annotations
 
@@ -36,25 +39,25 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
     max_model_input_sizes: dict[str, int] = {}
     pretrained_init_configuration: dict[str, Any] = {}
     _decode_use_source_tokenizer = False
-    _has_base = False
-    _special_tokens_are_due = KEPT_WRITTEN_FOR == "4.33"  # It added them when the constructor was done.
+    _kept_has_base = False
+    _kept_special_tokens_are_due = KEPT_WRITTEN_FOR == "4.33"  # It added them when the constructor was done.
 
     def __new__(cls, *args: Any, **kwargs: Any) -> _KeptBase:
         tokenizer = super().__new__(cls)
-        tokenizer._start_tokens()
+        tokenizer._kept_start_tokens()
         return tokenizer
 
     def __init__(self, **kwargs: Any) -> None:
         settings = {name: kwargs[name] for name in (*_KEPT_SETTINGS, "max_len", "name_or_path") if name in kwargs}
         settings.setdefault("clean_up_tokenization_spaces", KEPT_WRITTEN_FOR == "4.33")
         PreTrainedTokenizerBase.__init__(self, **settings)
-        self._has_base = True
+        self._kept_has_base = True
         self.init_kwargs = dict(kwargs)
 
         own_tokens = {**self._added_tokens_decoder, **(kwargs.get("added_tokens_decoder") or {})}
         self._added_tokens_encoder = {}
         self.added_tokens_decoder = own_tokens
-        self._put_tokens_of_spec()
+        self._kept_put_tokens_of_spec()
         self._update_trie()
         roles = _roles_in(kwargs)
         if KEPT_WRITTEN_FOR == "5":
@@ -62,14 +65,14 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
             roles.update({name: token for name, token in tokens.items() if name.endswith("_token")})
         for role, token in roles.items():
             if token is not None:
-                self._set_role(role, token)
-        if not self._special_tokens_are_due:
+                self._kept_set_role(role, token)
+        if not self._kept_special_tokens_are_due:
             try:
-                self._add_special_tokens_that_are_new()
+                self._kept_add_special_tokens_that_are_new()
             except AttributeError:  # The constructor has not read its vocabulary yet.
-                self._special_tokens_are_due = True
+                self._kept_special_tokens_are_due = True
 
-    def _add_special_tokens_that_are_new(self) -> None:
+    def _kept_add_special_tokens_that_are_new(self) -> None:
         # transformers 5 adds them by their text, and so without their options.
         tokens = self.all_special_tokens if KEPT_WRITTEN_FOR == "5" else self.all_special_tokens_extended
         new_tokens = [token for token in tokens if str(token) not in self._added_tokens_encoder]

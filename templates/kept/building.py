@@ -116,7 +116,7 @@ class _KeptBuilding(_KeptBase):
         twin.__dict__.update(vars(self))
         return twin
 
-    def _build(self, files: _KeptFiles, changed: dict[str, Any], name_or_path: str) -> None:
+    def _kept_build(self, files: _KeptFiles, changed: dict[str, Any], name_or_path: str) -> None:
         names, takes_any = _parameters_of(super().__init__)
         own_roles = KEPT_CONFIG.get("extra_special_tokens", {})
         arguments = {"name_or_path": name_or_path, **files.on_disk()}
@@ -128,33 +128,34 @@ class _KeptBuilding(_KeptBase):
         arguments.pop("added_tokens_decoder", None)
         super().__init__(**{name: value for name, value in arguments.items() if takes_any or name in names})
 
-        if not self._has_base:
+        if not self._kept_has_base:
             own_attributes = dict(vars(self))
             _KeptBase.__init__(self)
             self.__dict__.update(own_attributes)
-        self._put_tokens_of_spec()
-        self._configure({name: value for name, value in KEPT_CONFIG.items() if name != "additional_special_tokens"})
-        self._list_as_special([token["content"] for token in KEPT_TOKENS.values() if token["special"]])
-        if self._special_tokens_are_due:
-            self._add_special_tokens_that_are_new()
-        self._tokens_at_start = set(self._added_tokens_encoder)
-        self._configure(changed)
+        self._kept_put_tokens_of_spec()
+        config = {name: value for name, value in KEPT_CONFIG.items() if name != "additional_special_tokens"}
+        self._kept_configure(config)
+        self._kept_list_as_special([token["content"] for token in KEPT_TOKENS.values() if token["special"]])
+        if self._kept_special_tokens_are_due:
+            self._kept_add_special_tokens_that_are_new()
+        self._kept_tokens_at_start = set(self._added_tokens_encoder)
+        self._kept_configure(changed)
         if _roles_in(changed):
-            self._add_special_tokens_that_are_new()
+            self._kept_add_special_tokens_that_are_new()
 
-    def _list_as_special(self, tokens: list[str]) -> None:
+    def _kept_list_as_special(self, tokens: list[str]) -> None:
         listed = set(self.all_special_tokens)
         self._additional_special_tokens += [token for token in tokens if token not in listed]
 
-    def _configure(self, config: dict[str, Any]) -> None:
+    def _kept_configure(self, config: dict[str, Any]) -> None:
         for token_id, token in (config.get("added_tokens_decoder") or {}).items():
-            self._put_token(token_id, token)
-            if token.content not in self._tokens_at_start:
+            self._kept_put_token(token_id, token)
+            if token.content not in self._kept_tokens_at_start:
                 self.tokens_trie.add(token.content)
                 self.total_vocab_size = 0
-        roles = {**_roles_in(config), **{role: config[role] for role in self._own_roles if role in config}}
+        roles = {**_roles_in(config), **{role: config[role] for role in self._kept_own_roles if role in config}}
         for role, token in roles.items():
-            self._set_role(role, token)
+            self._kept_set_role(role, token)
         for name in _KEPT_SETTINGS:
             if config.get(name) is not None and config[name] != getattr(self, name):
                 setattr(self, name, deepcopy(config[name]))

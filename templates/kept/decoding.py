@@ -32,10 +32,10 @@ class _KeptDecoding(_KeptTokens):
         is_plain_list = type(token_ids) is list and set(map(type, token_ids)) <= {int}
         ids = token_ids if is_plain_list else to_py_obj(token_ids)
         if isinstance(ids, list) and ids and isinstance(ids[0], list):
-            return [self._decode_known(row, options) for row in ids]
-        return self._decode_known(ids, options)
+            return [self._kept_decode_known(row, options) for row in ids]
+        return self._kept_decode_known(ids, options)
 
-    def _decode_known(self, ids: Any, options: dict[str, Any]) -> str:
+    def _kept_decode_known(self, ids: Any, options: dict[str, Any]) -> str:
         """If the kept class cannot decode an id that no token has, such as -100, that id is left out."""
         try:
             return self._decode(ids, **options)
@@ -64,14 +64,14 @@ class _KeptDecoding(_KeptTokens):
             if skip_special_tokens and KEPT_WRITTEN_FOR == "4.46":
                 special_tokens = set(self.all_special_tokens)
                 tokens = [token for token in tokens if token not in special_tokens]
-            text = (" " if spaces_between_special_tokens else "").join(self._texts_of(tokens))
+            text = (" " if spaces_between_special_tokens else "").join(self._kept_texts_of(tokens))
         if clean_up_tokenization_spaces is None:
             clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
         return self.clean_up_tokenization(text) if clean_up_tokenization_spaces else text
 
-    def _texts_of(self, tokens: list[Any]) -> list[str]:
+    def _kept_texts_of(self, tokens: list[Any]) -> list[str]:
         """In transformers 4, some added tokens stand for themselves, and the class joins what lies between them."""
-        apart = self._tokens_decoded_apart(set(tokens).intersection(self._added_tokens_encoder))
+        apart = self._kept_tokens_decoded_apart(set(tokens).intersection(self._added_tokens_encoder))
         if not apart:
             return [self.convert_tokens_to_string(list(tokens))] if tokens else []
         texts: list[str] = []
@@ -82,7 +82,7 @@ class _KeptDecoding(_KeptTokens):
             return texts
         return [*filter(None, texts[:-1]), texts[-1]]
 
-    def _tokens_decoded_apart(self, added_tokens: set[str]) -> set[str]:
+    def _kept_tokens_decoded_apart(self, added_tokens: set[str]) -> set[str]:
         if not added_tokens:
             return added_tokens
         size = self.vocab_size
@@ -94,15 +94,15 @@ class _KeptDecoding(_KeptTokens):
 
     def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
         if isinstance(ids, int) or getattr(ids, "ndim", None) == 0:
-            return self._token_of(int(ids))
+            return self._kept_token_of(int(ids))
         ids = list(map(int, ids))
         if skip_special_tokens:
             special_ids = set(self.all_special_ids)
             ids = [token_id for token_id in ids if token_id not in special_ids]
-        tokens = {token_id: self._token_of(token_id) for token_id in set(ids)}
+        tokens = {token_id: self._kept_token_of(token_id) for token_id in set(ids)}
         return list(map(tokens.__getitem__, ids))
 
-    def _token_of(self, token_id: int) -> Any:
+    def _kept_token_of(self, token_id: int) -> Any:
         if token_id in self._added_tokens_decoder:
             return self._added_tokens_decoder[token_id].content
         return self._convert_id_to_token(token_id)

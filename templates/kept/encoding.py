@@ -4,31 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from transformers import BatchEncoding
-from transformers.tokenization_utils_base import TruncationStrategy
-from transformers.utils import PaddingStrategy
 
 from templates.kept.arguments import _without_fixed
-from templates.kept.shaping import _CALL_OPTIONS, _all_options, _KeptShaping
+from templates.kept.shaping import _CALL_OPTIONS, _NO_STRATEGIES, _all_options, _KeptShaping
 from templates.kept.splitting import _apply_token_options, _lower_case_except
 from templates.kept.stand_ins import KEPT_WRITTEN_FOR
-from templates.kept.tokens import _StockPythonClass
+from templates.kept.tokens import _KEPT_ROLES, _StockPythonClass
 
 _ENCODE_OPTIONS = ("add_special_tokens", "padding", "truncation", "max_length", "stride", "padding_side")
 _ENCODE_DEFAULTS = {name: _CALL_OPTIONS[name] for name in (*_ENCODE_OPTIONS, "return_tensors") if name in _CALL_OPTIONS}
 # The private methods take a strategy in place of `padding` and of `truncation`.
 _STRATEGY_OPTIONS: dict[str, Any] = {
     "add_special_tokens": True,
-    "padding_strategy": PaddingStrategy.DO_NOT_PAD,
-    "truncation_strategy": TruncationStrategy.DO_NOT_TRUNCATE,
+    **_NO_STRATEGIES,
     **{name: value for name, value in _CALL_OPTIONS.items() if name not in ("padding", "truncation")},
 }
+_ROLE_SLOTS = [f"_{role}" for role in _KEPT_ROLES]
+_KNOWN_OPTIONS = {*_STRATEGY_OPTIONS, "padding_side"}
+_BATCH_OPTIONS = _KNOWN_OPTIONS - {"is_split_into_words", "return_offsets_mapping"}
+# They only hand a call on. Unless the kept class overrides one, a call goes past them.
+_METHODS_ON_THE_WAY = ("_call_one", "encode_plus", "_encode_plus", "batch_encode_plus", "_batch_encode_plus")
 
 
-def _is_batch(text: Any, is_split_into_words: bool) -> bool:
+def _is_batch_of_texts(text: Any, is_split_into_words: bool) -> bool:
     if not isinstance(text, (list, tuple)):
         return False
     return not is_split_into_words or (len(text) > 0 and isinstance(text[0], (list, tuple)))
@@ -62,12 +65,12 @@ class _KeptEncoding(_KeptShaping):
         if text is not None:
             if not self._in_target_context_manager:
                 self._switch_to_input_mode()
-            inputs = self._call_one(text=text, text_pair=text_pair, **options)
+            inputs = self._kept_call(text, text_pair, options)
             if text_target is None:
                 return inputs
         options["max_length"] = target_length or options["max_length"]
         with self.as_target_tokenizer():
-            targets = self._call_one(text=text_target, text_pair=text_pair_target, **options)
+            targets = self._kept_call(text_target, text_pair_target, options)
         if text is None:
             return targets
         inputs["labels"] = targets["input_ids"]
@@ -89,68 +92,75 @@ class _KeptEncoding(_KeptShaping):
     def _switch_to_target_mode(self) -> None:
         pass
 
+    def _kept_call(self, text: Any, text_pair: Any, options: dict[str, Any]) -> BatchEncoding:
+        if self._kept_is_overridden(*_METHODS_ON_THE_WAY):
+            return self._call_one(text=text, text_pair=text_pair, **options)
+        options = self._kept_with_strategies(dict(options))
+        if _is_batch_of_texts(text, options["is_split_into_words"]) and not (text and isinstance(text[0], int)):
+            return self._kept_encode_batch(_batch_rows(text, text_pair), options)
+        return self._kept_encode_one(text, text_pair, options)
+
     def _call_one(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
         if KEPT_WRITTEN_FOR == "5":
-            return self._encode_plus(text=text, text_pair=text_pair, **self._with_strategies(options))
-        if _is_batch(text, options.get("is_split_into_words", False)):
+            return self._encode_plus(text=text, text_pair=text_pair, **self._kept_with_strategies(options))
+        if _is_batch_of_texts(text, options.get("is_split_into_words", False)):
             return self.batch_encode_plus(_batch_rows(text, text_pair), **options)
         return self.encode_plus(text, text_pair=text_pair, **options)
 
     def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
         options = _all_options(_ENCODE_DEFAULTS, args, kwargs)
-        return self.encode_plus(text, text_pair=text_pair, **options)["input_ids"]
+        if self._kept_is_overridden(*_METHODS_ON_THE_WAY):
+            return self.encode_plus(text, text_pair=text_pair, **options)["input_ids"]
+        options = self._kept_with_strategies({**_CALL_OPTIONS, **options})
+        return self._kept_encode_one(text, text_pair, options)["input_ids"]
 
     def encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = self._with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
+        options = self._kept_with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
         return self._encode_plus(text, text_pair=text_pair, **options)
 
     def batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = self._with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
+        options = self._kept_with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
         return self._batch_encode_plus(batch_text_or_text_pairs, **options)
 
     def _encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
         options = _all_options(_STRATEGY_OPTIONS, args, kwargs)
-        if KEPT_WRITTEN_FOR == "5" and _is_batch(text, options["is_split_into_words"]):
+        if KEPT_WRITTEN_FOR == "5" and _is_batch_of_texts(text, options["is_split_into_words"]):
             is_list_of_ids = len(text) > 0 and isinstance(text[0], int)
             if not is_list_of_ids:
                 return self._batch_encode_plus(_batch_rows(text, text_pair), **options)
-        [(ids, pair_ids)] = self._rows_of_ids([(text, text_pair)], options)
-        if self._is_overridden("prepare_for_model"):
-            return self._own_shaping(ids, pair_ids, options, prepend_batch_axis=True)
-        return self._shape_one(ids, pair_ids, options, adds_axis=True)
+        return self._kept_encode_one(text, text_pair, options)
+
+    def _kept_encode_one(self, text: Any, text_pair: Any, options: dict[str, Any]) -> BatchEncoding:
+        [(ids, pair_ids)] = self._kept_rows_of_ids([(text, text_pair)], options)
+        if self._kept_is_overridden("prepare_for_model"):
+            return self._kept_own_shaping(ids, pair_ids, options, prepend_batch_axis=True)
+        return self._kept_shape_one(ids, pair_ids, options, adds_axis=True)
 
     def _batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = _all_options(_STRATEGY_OPTIONS, args, kwargs)
+        return self._kept_encode_batch(batch_text_or_text_pairs, _all_options(_STRATEGY_OPTIONS, args, kwargs))
+
+    def _kept_encode_batch(self, texts_or_pairs: Any, options: dict[str, Any]) -> BatchEncoding:
         pairs = []
-        for row in batch_text_or_text_pairs:
-            is_pair = _is_batch(row, options["is_split_into_words"]) and not (row and isinstance(row[0], int))
+        for row in texts_or_pairs:
+            is_pair = _is_batch_of_texts(row, options["is_split_into_words"]) and not (row and isinstance(row[0], int))
             if is_pair and len(row) != 2:
                 raise ValueError(f"A row of a batch is a text or a pair, and one has {len(row)} parts.")
             pairs.append(row if is_pair else (row, None))
-        rows = self._rows_of_ids(pairs, options)
-        return self._batch_prepare_for_model(rows, **{name: options[name] for name in self._batch_options(options)})
-
-    def _batch_options(self, options: dict[str, Any]) -> list[str]:
-        names = [name for name in options if name in _STRATEGY_OPTIONS or name == "padding_side"]
-        return [name for name in names if name not in ("is_split_into_words", "return_offsets_mapping")]
+        rows = self._kept_rows_of_ids(pairs, options)
+        return self._batch_prepare_for_model(rows, **{name: options[name] for name in options.keys() & _BATCH_OPTIONS})
 
     def _batch_prepare_for_model(self, batch_ids_pairs: Any, **kwargs: Any) -> BatchEncoding:
-        return self._shape_batch(batch_ids_pairs, {**_STRATEGY_OPTIONS, **kwargs})
+        return self._kept_shape_batch(batch_ids_pairs, {**_STRATEGY_OPTIONS, **kwargs})
 
-    def _rows_of_ids(self, pairs: list[Any], options: dict[str, Any]) -> list[tuple[list[int], Any]]:
+    def _kept_rows_of_ids(self, pairs: list[Any], options: dict[str, Any]) -> list[tuple[list[int], Any]]:
         if options["return_offsets_mapping"]:
             raise NotImplementedError("A tokenizer in Python has no offsets, so return_offsets_mapping cannot be used.")
-        own_options = {name: options[name] for name in options.keys() - _STRATEGY_OPTIONS.keys() - {"padding_side"}}
+        own_options = {name: options[name] for name in options.keys() - _KNOWN_OPTIONS}
         are_words = options["is_split_into_words"]
-        known_ids: dict[Any, int] = {}
-        rows = []
-        for text, second_text in pairs:
-            ids = self._ids_of(text, are_words, own_options, known_ids)
-            pair_ids = None if second_text is None else self._ids_of(second_text, are_words, own_options, known_ids)
-            rows.append((ids, pair_ids))
-        return rows
+        ids_of = partial(self._kept_ids_of, are_words=are_words, own_options=own_options, known_ids={})
+        return [(ids_of(text), None if second_text is None else ids_of(second_text)) for text, second_text in pairs]
 
-    def _ids_of(self, text: Any, are_words: bool, own_options: dict[str, Any], known_ids: dict[Any, int]) -> Any:
+    def _kept_ids_of(self, text: Any, are_words: bool, own_options: dict[str, Any], known_ids: dict[Any, int]) -> Any:
         if isinstance(text, str) and own_options.get("sanitize_control_tokens"):
             marked_chat = _StockPythonClass._encode_plus(self, text, add_special_tokens=False, **own_options)
             return marked_chat["input_ids"]
@@ -165,8 +175,8 @@ class _KeptEncoding(_KeptShaping):
             tokens = list(chain.from_iterable(self.tokenize(word, **word_options) for word in text))
         else:
             tokens = list(text)
-        if isinstance(tokens, list) and not self._is_overridden("convert_tokens_to_ids"):
-            return self._look_up(tokens, known_ids)
+        if isinstance(tokens, list) and not self._kept_is_overridden("convert_tokens_to_ids"):
+            return self._kept_look_up(tokens, known_ids)
         return self.convert_tokens_to_ids(tokens)
 
     def tokenize(self, text: str, **kwargs: Any) -> list[Any]:
@@ -183,7 +193,7 @@ class _KeptEncoding(_KeptShaping):
         for place, part in enumerate(parts):
             if part in added_ids:
                 _apply_token_options(parts, place, self._added_tokens_decoder[added_ids[part]])
-        whole_parts = self._parts_that_stay_whole()
+        whole_parts = self._kept_parts_that_stay_whole()
         tokens = []
         for part in filter(None, parts):
             if part in added_ids or part in whole_parts:
@@ -192,18 +202,20 @@ class _KeptEncoding(_KeptShaping):
                 tokens.extend(self._tokenize(part))
         return tokens
 
-    def _parts_that_stay_whole(self) -> Any:
+    def _kept_parts_that_stay_whole(self) -> Any:
         """Those besides the added tokens."""
         if KEPT_WRITTEN_FOR == "4.33":
             return vars(self).get("unique_no_split_tokens", ())
-        return self.all_special_tokens if KEPT_WRITTEN_FOR == "5" else ()
+        if KEPT_WRITTEN_FOR == "5":
+            return [str(token) for token in map(vars(self).get, _ROLE_SLOTS) if token is not None]
+        return ()
 
     def convert_tokens_to_ids(self, tokens: Any) -> Any:
         if tokens is None or isinstance(tokens, (str, bytes)):
             return self._convert_token_to_id_with_added_voc(tokens)
-        return self._look_up(list(tokens), {})
+        return self._kept_look_up(list(tokens), {})
 
-    def _look_up(self, tokens: list[Any], known_ids: dict[Any, int]) -> list[int]:
+    def _kept_look_up(self, tokens: list[Any], known_ids: dict[Any, int]) -> list[int]:
         """The kept class is asked once for each distinct token of a call. Most of the gain in speed comes from that."""
         convert = self._convert_token_to_id_with_added_voc
         for token in dict.fromkeys(tokens):

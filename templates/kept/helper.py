@@ -42,8 +42,8 @@ class _KeptHelper(_KeptNames):
         if config != known or "kept has our tokens" not in self.cache:
             added = {key: token for key, token in self.added_tokens_decoder.items() if key not in KEPT_TOKENS}
             edits = {name: value for name, value in config.items() if value != known[name]}
-            kept._configure({**edits, "added_tokens_decoder": added})
-            kept._list_as_special([token.content for token in added.values() if token.special])
+            kept._kept_configure({**edits, "added_tokens_decoder": added})
+            kept._kept_list_as_special([token.content for token in added.values() if token.special])
             self.cache.update({"kept has our config": config, "kept has our tokens": True})
             self.cache["attributes of kept"] = dict(vars(kept))
         return kept
@@ -52,7 +52,7 @@ class _KeptHelper(_KeptNames):
         kept_class = _kept_class()
         built_class: Any = type(kept_class.__name__, (_KeptBuilding, kept_class), {"__module__": __name__})
         kept = built_class.__new__(built_class)
-        kept._build(self._kept_files, {**self._kept_config, **self._kept_arguments}, self.name_or_path)
+        kept._kept_build(self._kept_files, {**self._kept_config, **self._kept_arguments}, self.name_or_path)
         vars(kept).update(self._kept_state)
         self.cache.pop("kept has our tokens", None)
         self.cache.update({"kept has our config": self._config_at_start, "kept": kept})

@@ -46,11 +46,11 @@ class _KeptLoading(_KeptBuilding):
         files = _KeptFiles(arguments)
         name_or_path = str(arguments.get("name_or_path", ""))
         changed = _changed_arguments(arguments)
-        self._build(files, changed, name_or_path)
-        self._kept_files, self._changed = files, changed
-        self._links = {name: kwargs[name] for name in ("auto_map", "requirements") if name in kwargs}
+        self._kept_build(files, changed, name_or_path)
+        self._kept_files, self._kept_changed = files, changed
+        self._kept_links = {name: kwargs[name] for name in ("auto_map", "requirements") if name in kwargs}
         self._processor_class = kwargs.get("processor_class")
-        self._values_at_start = self._savable_values()
+        self._kept_values_at_start = self._kept_savable_values()
         self.name_or_path = name_or_path
 
     @classmethod
@@ -63,17 +63,17 @@ class _KeptLoading(_KeptBuilding):
     def _from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
         return _StockPythonClass._from_pretrained.__func__(cls, *args, **kwargs)
 
-    def _savable_values(self) -> dict[str, Any]:
+    def _kept_savable_values(self) -> dict[str, Any]:
         """The attributes that the constructor can be given, in a form that does not change with them."""
-        values = {name: getattr(self, name, None) for name in (*_KEPT_ROLES, *self._own_roles, *_KEPT_SETTINGS)}
+        values = {name: getattr(self, name, None) for name in (*_KEPT_ROLES, *self._kept_own_roles, *_KEPT_SETTINGS)}
         values["model_input_names"] = list(self.model_input_names)
         values["additional_special_tokens"] = list(self.additional_special_tokens)
         if isinstance(self.chat_template, dict):
             values["chat_template"] = [{"name": name, "template": text} for name, text in self.chat_template.items()]
         names, _ = _parameters_of(super(_KeptBuilding, self).__init__)
-        for name in {*names, *KEPT_ARGUMENTS, *self._changed} - {*values, *KEPT_FILES, "name_or_path"}:
-            if isinstance(vars(self).get(name, ...), _JSON_SCALARS):
-                values[name] = vars(self)[name]
+        for name in {*names, *KEPT_ARGUMENTS, *self._kept_changed} - {*values, *KEPT_FILES, "name_or_path"}:
+            if isinstance(getattr(self, name, ...), _JSON_SCALARS):
+                values[name] = getattr(self, name)
         return values
 
     def save_pretrained(
@@ -87,7 +87,7 @@ class _KeptLoading(_KeptBuilding):
         """Writes the same files on every version of transformers, so that every version loads them."""
         folder, prefix = Path(save_directory), f"{filename_prefix}-" if filename_prefix else ""
         folder.mkdir(parents=True, exist_ok=True)
-        config = self._config_to_save()
+        config = self._kept_config_to_save()
         module_files = custom_object_save(self, folder, config=config) or []
         texts = {"tokenizer_config.json": json.dumps(config, indent=2, sort_keys=True) + "\n"}
         # Later versions prefer these files to the config, so an older one must not stay behind.
@@ -104,9 +104,10 @@ class _KeptLoading(_KeptBuilding):
             self.push_to_hub(kwargs.pop("repo_id", folder.name), **kwargs)
         return (*map(str, paths), *self.save_vocabulary(str(folder), filename_prefix), *map(str, module_files))
 
-    def _config_to_save(self) -> dict[str, Any]:
-        edits = {name: now for name, now in self._savable_values().items() if now != self._values_at_start.get(name)}
-        config: dict[str, Any] = {**KEPT_CONFIG, **self._links, **self._changed, **edits}
+    def _kept_config_to_save(self) -> dict[str, Any]:
+        values, at_start = self._kept_savable_values(), self._kept_values_at_start
+        edits = {name: value for name, value in values.items() if value != at_start.get(name)}
+        config: dict[str, Any] = {**KEPT_CONFIG, **self._kept_links, **self._kept_changed, **edits}
         config.pop("added_tokens_decoder", None)
         config = self.convert_added_tokens(config, save=True)
         config["added_tokens_decoder"] = {key: token.__getstate__() for key, token in self.added_tokens_decoder.items()}
@@ -122,9 +123,10 @@ class _KeptLoading(_KeptBuilding):
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy runs the constructor again, which makes what cannot be pickled. The other attributes are copied."""
         state = {name: value for name, value in vars(self).items() if _can_be_pickled(value, self)}
-        return object.__new__, (type(self),), {**state, "_kept_files": self._kept_files, "_changed": self._changed}
+        state.update(_kept_files=self._kept_files, _kept_changed=self._kept_changed)
+        return object.__new__, (type(self),), state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._start_tokens()
-        self._build(state["_kept_files"], state["_changed"], state["name_or_path"])
+        self._kept_start_tokens()
+        self._kept_build(state["_kept_files"], state["_kept_changed"], state["name_or_path"])
         self.__dict__.update(state)

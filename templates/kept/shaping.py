@@ -6,6 +6,7 @@ from typing import Any
 
 from transformers import BatchEncoding
 from transformers.tokenization_utils_base import TruncationStrategy
+from transformers.utils import PaddingStrategy
 
 from templates.kept.arguments import _without_fixed
 from templates.kept.stand_ins import KEPT_TEMPLATES, KEPT_WRITTEN_FOR
@@ -33,6 +34,10 @@ _CALL_OPTIONS: dict[str, Any] = {
 if KEPT_WRITTEN_FOR == "4.33":
     del _CALL_OPTIONS["padding_side"]
 _SHAPING_OPTIONS = {name: value for name, value in _CALL_OPTIONS.items() if name != "is_split_into_words"}
+_NO_STRATEGIES = {
+    "padding_strategy": PaddingStrategy.DO_NOT_PAD,
+    "truncation_strategy": TruncationStrategy.DO_NOT_TRUNCATE,
+}
 _PADDING_OPTIONS = ("max_length", "pad_to_multiple_of", "padding_side", "return_attention_mask")
 
 
@@ -42,17 +47,17 @@ def _all_options(defaults: dict[str, Any], args: tuple[Any, ...], kwargs: dict[s
 
 
 class _KeptShaping(_KeptTokens):
-    _overridden: frozenset[str] = frozenset()
+    _kept_overridden: frozenset[str] = frozenset()
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         own_classes = [base for base in cls.__mro__ if not base.__name__.startswith("_Kept")]
         own_classes = [base for base in own_classes if not base.__module__.startswith("transformers.")]
-        cls._overridden = frozenset(name for base in own_classes for name in vars(base))
+        cls._kept_overridden = frozenset(name for base in own_classes for name in vars(base))
 
-    def _is_overridden(self, *methods: str) -> bool:
+    def _kept_is_overridden(self, *methods: str) -> bool:
         """Whether the kept class has its own version of one of them. If so, no shortcut may go around it."""
-        return not self._overridden.isdisjoint(methods)
+        return not self._kept_overridden.isdisjoint(methods)
 
     def build_inputs_with_special_tokens(self, token_ids_0: list[int], token_ids_1: Any = None) -> list[int]:
         texts = {"$A": token_ids_0, "$B": token_ids_1}
@@ -108,31 +113,34 @@ class _KeptShaping(_KeptTokens):
         if strategy == "longest_first" and pair_ids is not None:
             from_longer = min(abs(len(ids) - len(pair_ids)), excess)
             from_first = (excess - from_longer) // 2 + (from_longer if len(ids) > len(pair_ids) else 0)
-            return self._shortened(ids, from_first), self._shortened(pair_ids, excess - from_first), overflow
+            return self._kept_shortened(ids, from_first), self._kept_shortened(pair_ids, excess - from_first), overflow
         if strategy != "only_second":
-            ids, overflow = self._cut_with_overflow(ids, excess, stride)
+            ids, overflow = self._kept_cut_with_overflow(ids, excess, stride)
         elif pair_ids is not None:
-            pair_ids, overflow = self._cut_with_overflow(pair_ids, excess, stride)
+            pair_ids, overflow = self._kept_cut_with_overflow(pair_ids, excess, stride)
         return ids, pair_ids, overflow
 
-    def _shortened(self, ids: list[int], count: int) -> list[int]:
+    def _kept_shortened(self, ids: list[int], count: int) -> list[int]:
         return ids[count:] if self.truncation_side == "left" else ids[: max(len(ids) - count, 0)]
 
-    def _cut_with_overflow(self, ids: list[int], count: int, stride: int) -> tuple[list[int], list[int]]:
+    def _kept_cut_with_overflow(self, ids: list[int], count: int, stride: int) -> tuple[list[int], list[int]]:
         if count >= len(ids) and KEPT_WRITTEN_FOR != "5":  # transformers 4 leaves a text whole rather than empty.
             return ids, []
         overflow = ids[: count + stride] if self.truncation_side == "left" else ids[-count - stride :]
-        return self._shortened(ids, count), overflow
+        return self._kept_shortened(ids, count), overflow
 
     def prepare_for_model(self, ids: list[int], pair_ids: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = self._with_strategies(_all_options(_SHAPING_OPTIONS, args, kwargs))
-        return self._shape_one(ids, pair_ids, options, options.get("prepend_batch_axis", False))
+        options = self._kept_with_strategies(_all_options(_SHAPING_OPTIONS, args, kwargs))
+        return self._kept_shape_one(ids, pair_ids, options, options.get("prepend_batch_axis", False))
 
-    def _with_strategies(self, options: dict[str, Any]) -> dict[str, Any]:
+    def _kept_with_strategies(self, options: dict[str, Any]) -> dict[str, Any]:
         """The options, with `padding_strategy` and `truncation_strategy` in place of `padding` and `truncation`."""
         padding, truncation = options.pop("padding"), options.pop("truncation")
         if options.pop("pad_to_max_length", False) and not padding:
             padding = "longest" if options["max_length"] is None else "max_length"
+        if padding is False and not truncation and options["max_length"] is None:
+            options.update(_NO_STRATEGIES)
+            return options
         options["padding_strategy"], options["truncation_strategy"], options["max_length"], _ = (
             self._get_padding_truncation_strategies(
                 padding=padding,
@@ -144,42 +152,42 @@ class _KeptShaping(_KeptTokens):
         )
         return options
 
-    def _shape_one(self, ids: list[int], pair_ids: Any, options: dict[str, Any], adds_axis: bool) -> BatchEncoding:
-        fields = self._unpadded_fields(ids, pair_ids, options)
+    def _kept_shape_one(self, ids: list[int], pair_ids: Any, options: dict[str, Any], adds_axis: bool) -> BatchEncoding:
+        fields = self._kept_unpadded_fields(ids, pair_ids, options)
         is_padded = options["padding_strategy"] != "do_not_pad"
-        if is_padded or (self._wants("attention_mask", options) and self._is_overridden("pad", "_pad")):
-            fields = self._padded(fields, options)
-        elif self._wants("attention_mask", options):
+        if is_padded or (self._kept_wants("attention_mask", options) and self._kept_is_overridden("pad", "_pad")):
+            fields = self._kept_padded(fields, options)
+        elif self._kept_wants("attention_mask", options):
             fields["attention_mask"] = [1] * len(fields["input_ids"])
         if options["return_length"]:
             fields["length"] = len(fields["input_ids"])
         return BatchEncoding(fields, tensor_type=options["return_tensors"], prepend_batch_axis=adds_axis)
 
-    def _shape_batch(self, rows: list[tuple[list[int], Any]], options: dict[str, Any]) -> BatchEncoding:
+    def _kept_shape_batch(self, rows: list[tuple[list[int], Any]], options: dict[str, Any]) -> BatchEncoding:
         fields: dict[str, list[Any]] = {"input_ids": []}
-        has_own_shaping = self._is_overridden("prepare_for_model")
+        has_own_shaping = self._kept_is_overridden("prepare_for_model")
         unpadded = {"padding": False, "pad_to_multiple_of": None, "return_attention_mask": False}
         for ids, pair_ids in rows:
             if has_own_shaping:
-                row = self._own_shaping(ids, pair_ids, options, **unpadded, return_tensors=None)
+                row = self._kept_own_shaping(ids, pair_ids, options, **unpadded, return_tensors=None)
             else:
-                row = self._unpadded_fields(ids, pair_ids, options)
+                row = self._kept_unpadded_fields(ids, pair_ids, options)
             if options["return_length"]:
                 row["length"] = len(row["input_ids"])
             for name, value in row.items():
                 fields.setdefault(name, []).append(value)
-        if options["padding_strategy"] != "do_not_pad" or self._is_overridden("pad", "_pad"):
-            fields = self._padded(fields, options)
-        elif self._wants("attention_mask", options):
+        if options["padding_strategy"] != "do_not_pad" or self._kept_is_overridden("pad", "_pad"):
+            fields = self._kept_padded(fields, options)
+        elif self._kept_wants("attention_mask", options):
             fields["attention_mask"] = [[1] * len(ids) for ids in fields["input_ids"]]
         return BatchEncoding(fields, tensor_type=options["return_tensors"])
 
-    def _own_shaping(self, ids: list[int], pair_ids: Any, options: dict[str, Any], **changes: Any) -> Any:
+    def _kept_own_shaping(self, ids: list[int], pair_ids: Any, options: dict[str, Any], **changes: Any) -> Any:
         given = {name: options[name] for name in _SHAPING_OPTIONS if name in options}
         strategies = {"padding": options["padding_strategy"].value, "truncation": options["truncation_strategy"].value}
         return self.prepare_for_model(ids, pair_ids, **{**given, **strategies, **changes})
 
-    def _unpadded_fields(self, ids: list[int], pair_ids: Any, options: dict[str, Any]) -> dict[str, Any]:
+    def _kept_unpadded_fields(self, ids: list[int], pair_ids: Any, options: dict[str, Any]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         max_length, strategy = options["max_length"], options["truncation_strategy"]
         adds_tokens = options["add_special_tokens"]
@@ -201,7 +209,7 @@ class _KeptShaping(_KeptTokens):
         else:
             sequence = [*ids, *(pair_ids or [])]
         fields["input_ids"] = sequence
-        if self._wants("token_type_ids", options):
+        if self._kept_wants("token_type_ids", options):
             types = self.create_token_type_ids_from_sequences(ids, pair_ids) if adds_tokens else [0] * len(sequence)
             fields["token_type_ids"] = types
         if options["return_special_tokens_mask"]:
@@ -210,11 +218,11 @@ class _KeptShaping(_KeptTokens):
         self._eventual_warn_about_too_long_sequence(sequence, max_length, options["verbose"])
         return fields
 
-    def _wants(self, field: str, options: dict[str, Any]) -> bool:
+    def _kept_wants(self, field: str, options: dict[str, Any]) -> bool:
         asked = options[f"return_{field}"]
         return field in self.model_input_names if asked is None else asked
 
-    def _padded(self, fields: dict[str, Any], options: dict[str, Any]) -> Any:
+    def _kept_padded(self, fields: dict[str, Any], options: dict[str, Any]) -> Any:
         given = {name: options[name] for name in _PADDING_OPTIONS if options.get(name) is not None}
         if options["padding_strategy"] == "longest":
             given.pop("max_length", None)  # It has no effect, and transformers would warn of that.

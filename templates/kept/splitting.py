@@ -8,6 +8,8 @@ from typing import Any
 
 import transformers
 
+from templates.kept.stand_ins import KEPT_WRITTEN_FOR
+
 # It is in the file of PreTrainedTokenizer, which transformers 5 has renamed.
 _StockTrie: Any = sys.modules[transformers.PreTrainedTokenizer.__module__].Trie
 
@@ -61,9 +63,11 @@ def _apply_token_options(parts: list[str], place: int, token: Any) -> None:
         parts[place + 1] = right.lstrip()
     if token.lstrip and left:
         parts[place - 1] = left.rstrip()
-    if token.single_word and left and not left.endswith(" "):
+    if not token.single_word or KEPT_WRITTEN_FOR == "4.33":  # That version ignored it.
+        return
+    if left and not left.endswith(" "):
         parts[place - 1] += parts[place]
         parts[place] = ""
-    elif token.single_word and right and not right.startswith(" "):
+    elif right and not right.startswith(" "):
         parts[place + 1] = parts[place] + parts[place + 1]
         parts[place] = ""

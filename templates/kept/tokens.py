@@ -61,35 +61,35 @@ class _KeptTokens(_StockPythonClass):
     def __getattr__(self, name: str) -> Any:
         """A role of the model's own, such as `image_token`, has an id too."""
         role = name.removesuffix("_id")
-        if role != name and role in vars(self).get("_own_roles", ()):
+        if role != name and role in vars(self).get("_kept_own_roles", ()):
             return self.convert_tokens_to_ids(getattr(self, role))
         return object.__getattribute__(self, name)
 
-    def _start_tokens(self) -> None:
+    def _kept_start_tokens(self) -> None:
         """Runs before the kept constructor, which may use tokens before it calls `super().__init__`."""
         for role in _KEPT_ROLES:
             setattr(self, f"_{role}", None)
-        self._own_roles: list[str] = []
+        self._kept_own_roles: list[str] = []
         self._additional_special_tokens: list[Any] = []
         self._added_tokens_decoder: dict[int, Any] = {}
         self._added_tokens_encoder: dict[str, int] = {}
         self.tokens_trie = _AddedTokenTrie()
-        self._put_tokens_of_spec()
+        self._kept_put_tokens_of_spec()
         self._update_trie()
 
-    def _put_tokens_of_spec(self) -> None:
+    def _kept_put_tokens_of_spec(self) -> None:
         for token_id, options in KEPT_TOKENS.items():
-            self._put_token(token_id, AddedToken(**{"normalized": not options["special"], **options}))
+            self._kept_put_token(token_id, AddedToken(**{"normalized": not options["special"], **options}))
 
-    def _put_token(self, token_id: int, token: Any) -> None:
+    def _kept_put_token(self, token_id: int, token: Any) -> None:
         self._added_tokens_decoder[token_id] = token
         self._added_tokens_encoder[token.content] = token_id
 
-    def _set_role(self, role: str, token: Any) -> None:
-        if role not in self.SPECIAL_TOKENS_ATTRIBUTES and role not in self._own_roles:
-            self._own_roles.append(role)
+    def _kept_set_role(self, role: str, token: Any) -> None:
+        if role not in self.SPECIAL_TOKENS_ATTRIBUTES and role not in self._kept_own_roles:
+            self._kept_own_roles.append(role)
         try:
-            setattr(self, role, str(token) if role in self._own_roles else token)
+            setattr(self, role, str(token) if role in self._kept_own_roles else token)
         except AttributeError:  # The kept class has made it a property with no setter.
             setattr(self, f"_{role}", token)
 
@@ -113,7 +113,7 @@ class _KeptTokens(_StockPythonClass):
     def special_tokens_map_extended(self) -> dict[str, Any]:
         tokens = {role: getattr(self, f"_{role}") for role in _KEPT_ROLES}
         tokens["additional_special_tokens"] = list(self._additional_special_tokens)
-        tokens.update({role: getattr(self, role) for role in self._own_roles})
+        tokens.update({role: getattr(self, role) for role in self._kept_own_roles})
         return {role: token for role, token in tokens.items() if token}
 
     @_Assignable
@@ -155,7 +155,7 @@ class _KeptTokens(_StockPythonClass):
     @added_tokens_decoder.setter
     def added_tokens_decoder(self, tokens: dict[int, Any]) -> None:
         for token_id, token in tokens.items():
-            self._put_token(token_id, AddedToken(token) if isinstance(token, str) else token)
+            self._kept_put_token(token_id, AddedToken(token) if isinstance(token, str) else token)
 
     def get_added_vocab(self) -> dict[str, int]:
         return self.added_tokens_encoder if KEPT_WRITTEN_FOR == "4.33" else self._added_tokens_encoder
@@ -178,7 +178,7 @@ class _KeptTokens(_StockPythonClass):
     def _update_total_vocab_size(self) -> None:
         """A token that a user has added counts, even if `get_vocab` leaves added tokens out."""
         vocab = self.get_vocab()
-        own_tokens = vars(self).get("_tokens_at_start", self._added_tokens_encoder)
+        own_tokens = vars(self).get("_kept_tokens_at_start", self._added_tokens_encoder)
         unlisted = [token for token in self._added_tokens_encoder if token not in vocab and token not in own_tokens]
         self.total_vocab_size = len(vocab) + len(unlisted)
 
@@ -191,13 +191,13 @@ class _KeptTokens(_StockPythonClass):
                 staying = [] if replaces and given else self._additional_special_tokens
                 new_tokens += [token for token in given if str(token) not in map(str, staying)]
                 self._additional_special_tokens = list({str(token): token for token in [*staying, *given]}.values())
-            elif role in _KEPT_ROLES or role in self._own_roles:
-                self._set_role(role, given)
+            elif role in _KEPT_ROLES or role in self._kept_own_roles:
+                self._kept_set_role(role, given)
                 new_tokens.append(given)
             else:
                 raise ValueError(f"{role} is not one of {', '.join(self.SPECIAL_TOKENS_ATTRIBUTES)}.")
         if KEPT_WRITTEN_FOR != "4.33":
-            new_tokens = [self._as_added_token(token, special=True) for token in new_tokens]
+            new_tokens = [self._kept_as_added_token(token, special=True) for token in new_tokens]
         return self.add_tokens(new_tokens, special_tokens=True)
 
     def sanitize_special_tokens(self) -> int:
@@ -213,11 +213,11 @@ class _KeptTokens(_StockPythonClass):
         for given in new_tokens or []:
             if given == "" or (isinstance(given, str) and given in self._added_tokens_encoder):
                 continue
-            token = self._as_added_token(given, special=special_tokens or str(given) in listed_as_special)
+            token = self._kept_as_added_token(given, special=special_tokens or str(given) in listed_as_special)
             while next_id in taken_ids:
                 next_id += 1
             taken_ids.add(vocab.setdefault(token.content, next_id))
-            self._put_token(vocab[token.content], token)
+            self._kept_put_token(vocab[token.content], token)
             if token.special and token.content not in listed_as_special and KEPT_WRITTEN_FOR != "4.33":
                 self._additional_special_tokens.append(token)
                 listed_as_special.add(token.content)
@@ -225,7 +225,7 @@ class _KeptTokens(_StockPythonClass):
         self.total_vocab_size = 0
         return len(vocab) - size_before
 
-    def _as_added_token(self, given: Any, special: bool) -> Any:
+    def _kept_as_added_token(self, given: Any, special: bool) -> Any:
         if isinstance(given, str):
             strips = KEPT_WRITTEN_FOR == "4.33"
             given = AddedToken(given, lstrip=strips, rstrip=strips, normalized=not special)

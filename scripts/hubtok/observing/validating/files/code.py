@@ -9,11 +9,15 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
 from hubtok.hub.repo.auto_map import has_code, tokenizer_entry
 from hubtok.hub.repo.names import BACKEND, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_modules
 from hubtok.observing.child.checks.registry import check
 from hubtok.observing.child.faults import Fault, Skip, brief
+from hubtok.observing.running.requirements import requirements_of
 from hubtok.observing.validating.files.folder import Folder
 
 WITH_TRANSFORMERS = {"transformers", "tokenizers", "huggingface_hub", "numpy", "regex", "safetensors", "packaging"}
@@ -83,7 +87,7 @@ def _names_bound(tree: ast.Module) -> set[str]:
 
 @check("code.imports", "Keep the tokenizer in one file, or import a file beside it as `from .name import thing`.")
 def imports_are_available(folder: Folder) -> Iterator[Fault]:
-    """Imports are self-contained, and come with Python or with transformers."""
+    """Imports are self-contained, and come with Python or with transformers, or are in `code.packages`."""
     _need_code(folder)
     for file, tree in modules_of(folder).items():
         if tree is None:
@@ -135,9 +139,14 @@ def _import_fault(folder: Folder, node: ast.Import | ast.ImportFrom) -> Fault | 
             continue
         if f"{package}.py" in folder.names:
             return Fault(f"{package}.py is imported as if it were installed", "", f"from .{package} import ...")
-        installed = folder.extra_packages or (not package.startswith("__") and find_spec(package) is not None)
+        requirements = requirements_of(folder.tree)
+        if canonicalize_name(package) in {canonicalize_name(Requirement(each).name) for each in requirements}:
+            continue
+        # A requirement may have another name than what is imported from it.
+        may_be_added = folder.extra_packages or bool(requirements)
+        installed = may_be_added or (not package.startswith("__") and find_spec(package) is not None)
         message = f"users must install {package} themselves" if installed else f"the package {package} is not installed"
-        fix = "Drop the import: one inside a function counts too. Or install it, and name it on the card."
+        fix = "Drop the import: one inside a function counts too. Or name it in code.packages, or on the card."
         return Fault(message, "", "only Python's and transformers' own packages", warning=installed, fix=fix)
     return None
 
