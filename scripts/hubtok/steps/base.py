@@ -42,8 +42,8 @@ class Probe:
 
 
 class Step(ABC):
-    key: ClassVar[str]
-    """Its name in a spec."""
+    key: ClassVar[str] = ""
+    """Its name in a spec. A class without one is no step that a spec can list."""
     description: ClassVar[str]
     """What it does, for the manual."""
     takes_with: ClassVar[bool] = False

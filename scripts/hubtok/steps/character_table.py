@@ -9,7 +9,6 @@ from hubtok.steps.base import Identity, Probe, Step
 class CharacterTable(Step):
     """Characters and their replacements, which all apply at once."""
 
-    key = ""
     loses = "the characters that are replaced"
     usual_place = 80
 

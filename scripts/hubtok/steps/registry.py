@@ -20,7 +20,7 @@ def _find_steps() -> dict[str, type[Step]]:
     found = {}
     for file in pkgutil.iter_modules([str(Path(__file__).parent)], "hubtok.steps."):
         for _, member in inspect.getmembers(import_module(file.name), inspect.isclass):
-            if issubclass(member, Step) and getattr(member, "key", ""):
+            if issubclass(member, Step) and member.key:
                 found[member.key] = member
     return dict(sorted(found.items(), key=lambda item: (item[1].usual_place, item[0])))
 
