@@ -52,7 +52,7 @@ KINDS: dict[str, tuple[Effect, str]] = {
     "ids.padded": ("ids", "a text is padded differently"),
     "ids.truncated": ("ids", "a text is truncated differently"),
     "ids.masks": ("ids", "a text gets another attention_mask, or other position_ids"),
-    "ids.option": ("ids", "a call with text_target, return_tensors or add_special_tokens=True gives other ids"),
+    "ids.option": ("ids", "a call with an option such as text_target or return_tensors gives other ids"),
     "ids.chat": ("ids", "apply_chat_template gives another text or other ids"),
     "decode.text": ("decoding", "the same ids decode to another text"),
     "decode.skip-special": ("decoding", "the same ids decode to another text with skip_special_tokens"),

@@ -24,7 +24,7 @@ class Budget(NamedTuple):
         return list(probes[:: self.one_in])
 
 
-WHOLE = Budget(is_whole=True, one_in=1, longest_text=1_100_000, steps=3_000_000)
+WHOLE = Budget(is_whole=True, one_in=1, longest_text=1_100_000, steps=2_000_000)
 FEW = Budget(is_whole=False, one_in=7, longest_text=2500, steps=150_000)
 
 

@@ -25,6 +25,13 @@ _OF_ONE_TEXT = {
         TEXT,
         "wrapped",
     ),
+    "without-mask": option(
+        "tok({0}, return_attention_mask=False)",
+        partial(actions.ids, return_attention_mask=False),
+        "ids.option",
+        TEXT,
+        "wrapped",
+    ),
     "target": option("tok(text_target={0})", actions.target_ids, "ids.option", TEXT, "wrapped"),
     "array": option("tok({0}, return_tensors='np')", actions.array_of_ids, "ids.option", TEXT, "wrapped"),
     "special-mask": option(

@@ -77,6 +77,7 @@ class Recorder:
         if value is True or value is False:
             trace.events.add((number, value))
         else:
+            self.sites[number].tests_length = isinstance(value, (str, bytes, list, tuple))
             with suppress(Exception):  # An array of many values is neither true nor false.
                 trace.events.add((number, bool(value)))
         return value

@@ -30,6 +30,8 @@ class Site:
     outcomes: set[bool] = field(default_factory=set)
     """What has happened there so far."""
     is_in_encoding: bool = False
+    tests_length: bool = False
+    """Whether it is the truth of a string or a list."""
 
     @property
     def missing(self) -> bool | None:

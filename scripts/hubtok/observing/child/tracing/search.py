@@ -7,18 +7,20 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from ..calls import CALLS
 from ..calls.call import IDS, TEXT, TWO
+from ..description import describe
 from ..findings import things_held
 from ..subject import Subject
-from ..texts import NO_SUCH_TOKEN
+from ..texts import NO_SUCH_TOKEN, TEXTS
 from .dependence import Dependence
 from .recording import Hint, Recorder, TooManySteps, Trace, rewritten_modules
 from .steering import Steering
-from .verdicts import excuse_of, unreached
+from .verdicts import Knowledge, excuse_of, unreached
 
 _STEPS_OF_A_CALL = 150  # What transformers does around the tokenizer's code takes about as long as this many tests.
 _WITNESSES = 3
@@ -26,6 +28,7 @@ _WITNESSES = 3
 _CHANGES_FOR_A_HINT = 120
 _HINTS_FOLLOWED = 40
 """For each site."""
+_SPECIAL_TOKENS_TRIED = 20
 _QUICK_SECONDS = 0.25
 _LONGEST_TEXT = 260_000
 _MEMBERS_OF_A_TABLE = 300
@@ -37,14 +40,15 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
     recorder = Recorder()
     with rewritten_modules(recorder):
         tok = subject.load().raw
-        tokens = {number: token for token, number in tok.get_vocab().items() if isinstance(token, str)}
+        vocab = describe(tok)["vocab"]
+        tokens = {number: token for token, number in vocab.items()}
         held = _held_words(tok, set(tokens.values()), Steering(tokens, **material), str(subject.folder))
         steering = Steering(tokens, **{**material, "words": material["words"] + held})
         search = _Search(tok, recorder, steering, steps, time.monotonic() + seconds)
-        search.start([*texts, *held], sorted(tokens))
+        search.start([*texts, *held], tokens)
         search.go_on()
-    dependence = Dependence(recorder.functions)
-    branches = [unreached(site, dependence) for site in recorder.sites if site.missing is not None]
+    knowledge = search.knowledge()
+    branches = [unreached(site, knowledge) for site in recorder.sites if site.missing is not None]
     return {"words": held, "witnesses": search.witnesses, "unreached": branches}
 
 
@@ -70,6 +74,7 @@ class _Search:
         self._recorder = recorder
         self._steering = steering
         self._steps_left = steps
+        self._most_for_a_call = steps // 20
         self._deadline = deadline
         self._draw = random.Random(0)
         self._counts: Counter[tuple[int, Any]] = Counter()
@@ -80,19 +85,22 @@ class _Search:
         self._visitors: dict[int, deque[str]] = {}
         """For each site, the latest texts that got there and brought news."""
         self._partner = "A"
+        self._has_only_known_tokens = False
 
-    def start(self, texts: list[str], ids: list[int]) -> None:
+    def start(self, texts: list[str], tokens: dict[int, str]) -> None:
         """The first text is a short one that the tokenizer encodes well."""
         self._partner = texts[0]
         steps_to_keep = self._steps_left // 2
         for number, text in enumerate(texts):
             if self._steps_left > steps_to_keep and self._has_time():
                 self._try(text, in_every_role=number % 8 == 0)
+        ids = sorted(tokens)
         for token_id in ids[:: len(ids) // 300 + 1]:
             self._run("decode", [token_id, token_id])
-        self._try_every_call(
-            [texts[0], texts[0] * 2, texts[0] * 9, "", *self.witnesses.get("wrapped", [])[:4]], ids[:8]
-        )
+        witnesses = self.witnesses.get("wrapped", [])
+        self._try_every_call([texts[0], texts[0] * 2, texts[0] * 9, "", *witnesses[:4]], ids[:8])
+        self._try_what_transformers_handles()
+        self._look_up_tokens(list(tokens.values()))
 
     def _try_every_call(self, texts: list[str], ids: list[int]) -> None:
         inputs: dict[str, list[Any]] = {
@@ -105,8 +113,22 @@ class _Search:
                 self._run(name, given)
         self._run("decode-unused", [10**7])
         self._run("unknown", NO_SUCH_TOKEN)
-        # transformers gives `_tokenize` no empty text, but many begin by looking for one.
-        self._traced("empty", lambda: self._tok._tokenize(""), is_encoding=False, size=0)
+
+    def _try_what_transformers_handles(self) -> None:
+        """transformers gives `_tokenize` no empty text and no special token, but many classes look for those there."""
+        for text in ["", *map(str, self._tok.all_special_tokens[:_SPECIAL_TOKENS_TRIED])]:
+            self._traced("_tokenize", partial(self._tok._tokenize, text), is_encoding=False, size=len(text))
+
+    def _look_up_tokens(self, tokens: list[str]) -> None:
+        """The comparison looks up every token too."""
+        self._traced("token-to-id", partial(self._tok.convert_tokens_to_ids, tokens), False, size=len(tokens))
+        texts = [*TEXTS, *self.witnesses.get("wrapped", [])]
+        rows = [self._traced("tokenize", partial(self._tok.tokenize, text), False, len(text))[0] for text in texts]
+        found = {str(token) for row in rows for token in row or ()}
+        self._has_only_known_tokens = bool(found) and found.issubset(tokens)
+
+    def knowledge(self) -> Knowledge:
+        return Knowledge(Dependence(self._recorder.functions), self._has_only_known_tokens)
 
     def go_on(self) -> None:
         """Follow the hints, and draw texts while a branch is left that could change ids."""
@@ -124,10 +146,10 @@ class _Search:
                 self._try(text, in_every_role=self._draw.random() < 0.2)
 
     def _texts_near_open_sites(self) -> list[str]:
-        dependence = Dependence(self._recorder.functions)
+        knowledge = self.knowledge()
         texts: list[str] = []
         for number, site in enumerate(self._recorder.sites):
-            if site.missing is not None and excuse_of(site, dependence) is None:
+            if site.missing is not None and excuse_of(site, knowledge) is None:
                 texts += self._visitors.get(number) or [self._partner]
         return texts
 
@@ -193,7 +215,7 @@ class _Search:
         except (TooManySteps, SystemExit):
             return None, None
         finally:
-            self._steps_left -= trace.steps + _STEPS_OF_A_CALL + size
+            self._steps_left -= min(trace.steps + _STEPS_OF_A_CALL + size, self._most_for_a_call)
         for number, outcome in trace.events:
             site = self._recorder.sites[number]
             site.is_in_encoding |= is_encoding

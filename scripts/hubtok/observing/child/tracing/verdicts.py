@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import ast
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..faults import shorten
 from .dependence import Dependence, ancestors, outermost_function
 from .rewriting import BLOCK, REPLACEMENT, TEST, Site
 
 _TYPE_TESTS = {"isinstance", "issubclass", "hasattr", "callable", "type"}
+_WAYS_TO_SKIP = ("continue", "return", "return None", "return []", "return ''")
+_LOOKUPS = ("_convert_token_to_id", "convert_tokens_to_ids")
 _LOGGING = re.compile(r"print|warnings\.warn|.*\blog(ger|ging)?\.\w+", re.IGNORECASE)
 _UNKNOWN_TOKEN = re.compile(r"(?<![a-z])unk(nown)?(?![a-z])", re.IGNORECASE)
 
 
-def unreached(site: Site, dependence: Dependence) -> dict[str, Any]:
-    excuse = excuse_of(site, dependence)
+class Knowledge(NamedTuple):
+    dependence: Dependence
+    has_only_known_tokens: bool
+    """Whether `tokenize` gave only tokens of the vocabulary, even for text in other scripts."""
+
+
+def unreached(site: Site, knowledge: Knowledge) -> dict[str, Any]:
+    excuse = excuse_of(site, knowledge)
     shown = getattr(site.node, "pattern", site.node)  # A `case` has no line of its own.
     if site.kind == BLOCK:
         code = site.source.split("\n")[shown.lineno - 1].strip()
@@ -40,7 +48,7 @@ def _what_never_happened(site: Site) -> str:
     return "was never true" if site.missing else "was never false"
 
 
-def excuse_of(site: Site, dependence: Dependence) -> str | None:
+def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
     """Why the missing outcome cannot give a text other ids; None if it can."""
     way = _way_not_taken(site)
     if _only_raises(way) or _is_asserted(site.node):
@@ -51,8 +59,14 @@ def excuse_of(site: Site, dependence: Dependence) -> str | None:
         return "it has no part in finding the ids"
     if _is_type_test(site):
         return "that depends on an argument's type, and not on the text"
-    if not any(map(dependence.depends, _deciding_code(site))):
+    if not any(map(knowledge.dependence.depends, _deciding_code(site))):
         return "that depends on a setting or an argument, and not on the text"
+    if _skips_what_is_empty(site, way):
+        return "that only skips what is empty"
+    if _catches(site, "UnicodeEncodeError"):
+        return "that is for text that cannot be encoded, and not even a lone surrogate was"
+    if knowledge.has_only_known_tokens and getattr(outermost_function(site.node), "name", "") in _LOOKUPS:
+        return "no token of the vocabulary gets there, and no text gave another token"
     if _is_failed_lookup(site) and _UNKNOWN_TOKEN.search(" ".join(map(ast.unparse, way[:1]))):
         return "that is for a token outside the vocabulary, and no text gave one"
     return None
@@ -148,13 +162,27 @@ def _is_none_test(node: Any) -> bool:
     return isinstance(other, ast.Constant) and other.value is None
 
 
+def _skips_what_is_empty(site: Site, way: list[Any]) -> bool:
+    if (
+        not site.tests_length
+        or site.missing
+        or not isinstance(_whole_test(site)[0].parent, (ast.If, ast.comprehension))
+    ):
+        return False
+    return all(ast.unparse(statement) in _WAYS_TO_SKIP for statement in way)
+
+
+def _catches(site: Site, *errors: str) -> bool:
+    """Whether it is a handler of those errors and no others."""
+    caught = getattr(site.node, "type", None)
+    return caught is not None and set(re.findall(r"\w+", ast.unparse(caught))).issubset(errors)
+
+
 def _is_failed_lookup(site: Site) -> bool:
     """Whether the missing outcome is that something is not found in a table."""
     node = site.node
-    if isinstance(node, ast.ExceptHandler):
-        return node.type is not None and bool(re.search("KeyError|ValueError|IndexError", ast.unparse(node.type)))
     if not isinstance(node, ast.Compare):
-        return False
+        return _catches(site, "KeyError", "ValueError", "IndexError")
     operator = node.ops[0]
     if _is_none_test(node):
         return site.missing == isinstance(operator, (ast.Is, ast.Eq))
