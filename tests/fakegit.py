@@ -72,9 +72,9 @@ class Repo:
         self.refs[ref] = self.commits[oid] = Commit(oid, title, description, parent, files)
         return self.refs[ref]
 
-    def open_pull_request(self, target, title):
+    def open_pull_request(self, target, title, author):
         """Return the new pull request's ref."""
-        self.pull_requests.append(PullRequest(len(self.pull_requests) + 1, title, target))
+        self.pull_requests.append(PullRequest(len(self.pull_requests) + 1, title, target, author))
         return f"refs/pr/{len(self.pull_requests)}"
 
     def ref(self, rev, prefixes=("refs/heads/", "refs/tags/", "")):
@@ -95,4 +95,7 @@ class PullRequest:
     number: int
     title: str
     target: str
+    author: str
+    """The token that opened it."""
     status: str = "open"
+    comments: list[str] = field(default_factory=list)

@@ -5,7 +5,7 @@ import json
 import re
 import threading
 from fnmatch import fnmatchcase
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, unquote
 
 from fakegit import LFS_RULE, Blob, HubError, Repo
 
@@ -18,6 +18,7 @@ ROUTES = {  # name: (methods, path); served by Routes._<name>
     "id_token": ("GET", "/ci/id-token"),
     "discussions": ("GET", f"{API}/discussions"),
     "discussion": ("GET", f"{API}/discussions/(?P<number>[0-9]+)"),
+    "comment": ("POST", f"{API}/discussions/(?P<number>[0-9]+)/comment"),
     "auth_check": ("GET", f"{API}/auth-check(?P<write>/write)?"),
     "validate_yaml": ("POST", "/api/validate-yaml"),
     "info": ("GET", f"{API}(?:/revision/{REV})?"),
@@ -44,6 +45,7 @@ class Routes:
     USER = "user"
     ORG = "org"  # Only these two namespaces can be written to.
     WRITE_TOKEN = "hf_fake_write"
+    OTHERS_TOKEN = "hf_fake_other"  # It may write too, and is another person's.
     READ_TOKEN = "hf_fake_read"
     OIDC_ID_TOKEN = "fake-id-token"
     CI_REQUEST_TOKEN = "fake-ci-request-token"
@@ -55,7 +57,8 @@ class Routes:
         self._repos = {}
         self._objects = {}
         self._lock = threading.RLock()
-        self._tokens = {self.WRITE_TOKEN: "*", self.READ_TOKEN: ""}  # Each has a pattern of the repos it may write to.
+        # Each has a pattern of the repos it may write to.
+        self._tokens = {self.WRITE_TOKEN: "*", self.OTHERS_TOKEN: "*", self.READ_TOKEN: ""}
 
     def _dispatch(self, request, args):
         try:
@@ -89,6 +92,10 @@ class Routes:
         member = pull_request or request.flag("create_pr") or repo_id.split("/")[0].lower() in (self.USER, self.ORG)
         if not (member and fnmatchcase(repo_id.lower(), self._tokens[request.token])):
             raise HubError(403, f"This token cannot write to {repo_id}")
+
+    @staticmethod
+    def _is_own_pull_request(request, repo, rev):
+        return any(rev == f"refs/pr/{pr.number}" and pr.author == request.token for pr in repo.pull_requests)
 
     def _wants_lfs(self, head, path, size):
         tracked = any(fnmatchcase(path, pattern) for pattern in head.patterns(".gitattributes", "filter=lfs"))
@@ -206,8 +213,16 @@ class Routes:
         people = {"author": {"name": self.USER}, "repo": {"name": repo.id, "type": "model"}}
         return {**content, **people, "isPullRequest": True, "createdAt": DATE, "events": [], "filesWithConflicts": []}
 
+    def _comment(self, request, repo, number):
+        self._may_write(request, repo.id, pull_request=True)
+        text = request.json()["comment"]
+        repo.pull_requests[int(number) - 1].comments.append(text)
+        latest = {"raw": text, "html": "", "updatedAt": DATE, "author": {"name": self.USER}}
+        data = {"edited": False, "hidden": False, "latest": latest}
+        return {"newMessage": {"id": "0" * 24, "type": "comment", "createdAt": DATE, "author": {}, "data": data}}
+
     def _preupload(self, request, repo, rev):
-        self._may_write(request, repo.id)
+        self._may_write(request, repo.id, self._is_own_pull_request(request, repo, rev))
         head = repo.refs[repo.writable_ref(rev)]
         answers = []
         for file in request.json()["files"]:
@@ -224,7 +239,7 @@ class Routes:
         return {"files": answers}
 
     def _commit(self, request, repo, rev):
-        self._may_write(request, repo.id)
+        self._may_write(request, repo.id, self._is_own_pull_request(request, repo, rev))
         ref = repo.writable_ref(rev)
         (first, header), *changes = [
             (line["key"], line["value"]) for line in map(json.loads, request.body.splitlines())
@@ -244,7 +259,8 @@ class Routes:
             self._apply(head, files, kind, change)
         pr_url = None
         if request.flag("create_pr"):
-            ref = repo.open_pull_request(ref, header["summary"])
+            ref = repo.open_pull_request(ref, header["summary"], request.token)
+            repo.pull_requests[-1].comments.append(header.get("description", ""))
             pr_url = f"{url}/discussions/{len(repo.pull_requests)}"
         oid = repo.add(ref, head, files, header["summary"], header.get("description", "")).oid
         return {"success": True, "commitOid": oid, "commitUrl": f"{url}/commit/{oid}", "pullRequestUrl": pr_url}
@@ -285,7 +301,8 @@ class Routes:
         return {}
 
     def _lfs_batch(self, request, repo):
-        self._may_write(request, repo.id, pull_request="ref" not in request.json())
+        ref = unquote(request.json().get("ref", {}).get("name", ""))
+        self._may_write(request, repo.id, not ref or self._is_own_pull_request(request, repo, ref))
         objects = request.json()["objects"]
         for item in objects:
             if item["oid"] not in self._objects:

@@ -41,7 +41,7 @@ def test_hostile_tokens_and_descriptions(tmp_path):
     page = MarkdownIt().enable("table").render(body)
     assert "<script>" not in page
     assert "\x1b" not in page
-    assert page.count("{{ 7*7 }}{% x %}[bold]`|&lt;script&gt;") == 6
+    assert page.count("{{ 7*7 }}{% x %}[bold]`|&lt;script&gt;") == 7
     assert (page.count("<h1>"), page.count("<ol"), page.count("<td>")) == (1, 0, 9)
 
 

@@ -12,8 +12,11 @@ inputs:
     description: Push each bundle to this user or organisation, in a repo named after its folder.
     default: ""
   revision:
-    description: The branch to push to.
+    description: The branch to push to, or refs/pr/N to update that pull request.
     default: main
+  subfolder:
+    description: The folder inside the repo that holds the tokenizer.
+    default: ""
   tag:
     description: Tag each commit with this name.
     default: ""
@@ -23,17 +26,23 @@ inputs:
   transformers:
     description: The versions to validate on, as for `hubtok validate --transformers`. If empty, the installed one.
     default: all
+  old-transformers:
+    description: The version on which the published tokenizer is run, as for `hubtok push --transformers`.
+    default: ""
   token:
     description: A Hub token that may write. If empty, Trusted Publishers gives one for each repo.
     default: ""
   allow:
-    description: Differences to waive, such as ids.text:foreign, separated by spaces, commas or lines.
+    description: Refusals and differences to waive, such as interface or ids.text:foreign, separated by spaces, commas or lines.
     default: ""
   corpus:
     description: A file of texts on which the published tokenizer and the bundle are compared too.
     default: ""
   field:
     description: The key of the text, if the corpus is JSON Lines.
+    default: ""
+  script:
+    description: A Python file with `def uses(tokenizer)`, whose result must not change.
     default: ""
   packages:
     description: Packages that the published hand-written tokenizer needs, separated by spaces or lines.
@@ -51,16 +60,16 @@ inputs:
     description: Replace a README that hubtok did not write.
     default: "false"
   allow-id-changes:
-    description: Push whatever ids change.
+    description: The same as allowing ids, vocab-size and hand-written.
     default: "false"
   require-remote-code:
-    description: Push although the repo's users will need trust_remote_code.
+    description: The same as allowing remote-code.
     default: "false"
   trust-remote-code:
     description: Run the published hand-written tokenizer, to compare ids.
     default: "false"
   force:
-    description: Overwrite edited files, and drop published settings.
+    description: The same as allowing dropped, checkpoints and overwrite.
     default: "false"
 
 outputs:
@@ -85,7 +94,7 @@ runs:
       run: |
         "$UV" venv --quiet --clear --no-project --python ">=3.11" "$RUNNER_TEMP/hubtok"
         python="$RUNNER_TEMP/hubtok/bin/python"
-        "$UV" pip install --quiet --python "$python" "$GITHUB_ACTION_PATH/../../.."
+        "$python" "$GITHUB_ACTION_PATH/install.py" "$UV"
         echo "python=$python" >> "$GITHUB_OUTPUT"
 
     - id: publish
@@ -93,25 +102,7 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.install.outputs.python }}
-        HUBTOK_BUNDLES: ${{ inputs.bundles }}
-        HUBTOK_REPO_ID: ${{ inputs.repo-id }}
-        HUBTOK_NAMESPACE: ${{ inputs.namespace }}
-        HUBTOK_REVISION: ${{ inputs.revision }}
-        HUBTOK_TAG: ${{ inputs.tag }}
-        HUBTOK_MESSAGE: ${{ inputs.message }}
-        HUBTOK_TRANSFORMERS: ${{ inputs.transformers }}
-        HUBTOK_ALLOW: ${{ inputs.allow }}
-        HUBTOK_CORPUS: ${{ inputs.corpus }}
-        HUBTOK_FIELD: ${{ inputs.field }}
-        HUBTOK_PACKAGES: ${{ inputs.packages }}
-        HUBTOK_DRY_RUN: ${{ inputs.dry-run }}
-        HUBTOK_CREATE_PR: ${{ inputs.create-pr }}
-        HUBTOK_PRIVATE: ${{ inputs.private }}
-        HUBTOK_REPLACE_README: ${{ inputs.replace-readme }}
-        HUBTOK_ALLOW_ID_CHANGES: ${{ inputs.allow-id-changes }}
-        HUBTOK_REQUIRE_REMOTE_CODE: ${{ inputs.require-remote-code }}
-        HUBTOK_TRUST_REMOTE_CODE: ${{ inputs.trust-remote-code }}
-        HUBTOK_FORCE: ${{ inputs.force }}
+        HUBTOK_INPUTS: ${{ toJSON(inputs) }}
         HF_TOKEN: ${{ inputs.token || env.HF_TOKEN }}
       run: |
         "$PYTHON" "$GITHUB_ACTION_PATH/publish.py"

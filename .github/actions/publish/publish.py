@@ -4,6 +4,7 @@ Its settings are HUBTOK_* environment variables, named after the action's inputs
 """
 
 import html
+import inspect
 import json
 import os
 import secrets
@@ -11,18 +12,11 @@ import subprocess
 import sys
 from typing import Any
 
-VALUES = ("repo-id", "namespace", "revision", "tag", "message", "corpus", "field")
-LISTS = {"allow": "--allow", "packages": "--with"}
-SWITCHES = (
-    "dry-run",
-    "create-pr",
-    "private",
-    "replace-readme",
-    "allow-id-changes",
-    "require-remote-code",
-    "trust-remote-code",
-    "force",
-)
+import hubtok
+
+NOT_INPUTS = ("folders", "into", "trusted_publisher", "progress")
+INPUT_OF_OPTION = {"transformers": "old-transformers"}  # The input `transformers` is for `validate`.
+FLAG_OF_OPTION = {"packages": "--with"}
 IDENTITIES = ("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "HF_OIDC_ID_TOKEN")
 SECRETS = ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", *IDENTITIES)
 
@@ -44,16 +38,37 @@ def switch(name: str) -> bool:
     return value in ("true", "1")
 
 
+def take_inputs() -> None:
+    """The action gives all of its inputs as one JSON object. Its token is in HF_TOKEN, and goes nowhere else."""
+    inputs = json.loads(os.environ.pop("HUBTOK_INPUTS", "{}"))
+    for name, value in inputs.items():
+        if name != "token":
+            os.environ[variable(name)] = str(value)
+
+
+def push_options() -> dict[str, inspect.Parameter]:
+    """The options of `push`, by the name of the input for each."""
+    options = [each for each in inspect.signature(hubtok.push).parameters.values() if each.name not in NOT_INPUTS]
+    return {INPUT_OF_OPTION.get(each.name, each.name.replace("_", "-")): each for each in options}
+
+
 def push_flags() -> list[str]:
-    flags = [f"--{name}={setting(name)}" for name in VALUES if setting(name)]
-    flags += [f"{flag}={word}" for name, flag in LISTS.items() for word in setting(name).split()]
-    flags += [f"--{name}" for name in SWITCHES if switch(name)]
+    flags = []
+    for name, option in push_options().items():
+        flag = FLAG_OF_OPTION.get(option.name, "--" + option.name.replace("_", "-"))
+        if option.default is False:
+            if switch(name):
+                flags.append(flag)
+        elif option.default == ():
+            flags += [f"{flag}={word}" for word in setting(name).split()]
+        elif setting(name):
+            flags.append(f"{flag}={setting(name)}")
     if not switch("dry-run") and not os.environ.get("HF_TOKEN", "").strip() and any(map(os.environ.get, IDENTITIES)):
         flags.append("--trusted-publisher")
     return flags
 
 
-def hubtok(*arguments: str, **options: Any) -> "subprocess.CompletedProcess[str]":
+def run(*arguments: str, **options: Any) -> "subprocess.CompletedProcess[str]":
     """Run a command on the bundles. -P keeps modules in the workspace from taking the place of installed ones."""
     bundles = [line.strip() for line in setting("bundles").splitlines() if line.strip()]
     print(f"hubtok {arguments[0]}", flush=True)
@@ -132,9 +147,9 @@ def publish() -> int:
     without_secrets = {name: value for name, value in os.environ.items() if name not in SECRETS}
     # With no versions asked for, the validation that `push` does by itself is all there is to do.
     for check in [("render", "--check"), *([("validate", f"--transformers={versions}")] if versions else [])]:
-        if code := hubtok(*check, env=without_secrets).returncode:
+        if code := run(*check, env=without_secrets).returncode:
             return stopped(check[0], code)
-    pushed = hubtok("push", "--json", *flags, stdout=subprocess.PIPE)
+    pushed = run("push", "--json", *flags, stdout=subprocess.PIPE)
     if not pushed.stdout:
         return stopped("push", pushed.returncode)
     result = json.loads(pushed.stdout)
@@ -146,6 +161,7 @@ def publish() -> int:
 
 
 def main() -> int:
+    take_inputs()
     if os.environ.get("GITHUB_ACTIONS") != "true":
         return publish()
     # The log holds text from specs and from the Hub, in which the runner must obey no ::command::.

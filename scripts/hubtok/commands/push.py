@@ -10,26 +10,26 @@ from typing import Annotated, Any
 import typer
 
 from hubtok.commands.options import (
-    AllowOption,
     CorpusOption,
     FieldOption,
     JsonFlag,
     PackagesOption,
+    ScriptOption,
+    SubfolderOption,
     VersionOption,
     with_options_of,
 )
 from hubtok.commands.output import complain, print_json, print_progress, say
 from hubtok.errors import HubtokError, UsageError
-from hubtok.hub.pushing.access import require_token
+from hubtok.hub.pushing.into import model_folder, push_into
 from hubtok.hub.pushing.options import DEFAULT_BRANCH, Options, destinations
 from hubtok.hub.pushing.package import Package, Unfit, check, collect
-from hubtok.hub.pushing.publisher import Publisher
+from hubtok.hub.pushing.publisher import push_to_hub
 from hubtok.hub.pushing.result import Outcome, Push, Reason
+from hubtok.hub.pushing.waivers import KINDS_OF_FLAG, WAIVABLE
 from hubtok.hub.repo.folders import find_bundles
-from hubtok.hub.repo.hub import Hub
 from hubtok.observing.comparing.corpus import Corpus
-from hubtok.observing.comparing.kinds import parse_allowances
-from hubtok.observing.running.sides import Setup
+from hubtok.observing.uses.usage import read_script
 from hubtok.progress import Progress, silent
 
 HEADLINES = {
@@ -39,13 +39,17 @@ HEADLINES = {
     "refused": ("refused", "red"),
     "invalid": ("not fit to push", "red"),
     "skipped": ("skipped, because another bundle is not fit to push", "yellow"),
-    "unverified": ("published, but the commit fails its check", "red"),
+    "unverified": ("published, but the result fails its check", "red"),
     "failed": ("failed", "red"),
 }
 
 
-def _override(name: str, text: str) -> Any:
-    return typer.Option(name, help=text, rich_help_panel="Overriding a refusal")
+_PANEL = "Waiving a refusal"
+
+
+def _other_name(flag: str) -> Any:
+    """A flag that stands for --allow with one or more kinds."""
+    return typer.Option(flag, help=f"The same as --allow {','.join(KINDS_OF_FLAG[flag])}.", rich_help_panel=_PANEL)
 
 
 def push(
@@ -58,8 +62,14 @@ def push(
     namespace: Annotated[
         str | None, typer.Option(metavar="ORG", help="Push each bundle to ORG/its folder's name.")
     ] = None,
+    into: Annotated[
+        str | PathLike[str] | None,
+        typer.Option(metavar="FOLDER", help="Push into a model's folder on disk, and not to the Hub. Its code is run."),
+    ] = None,
+    subfolder: SubfolderOption = None,
     revision: Annotated[
-        str, typer.Option(metavar="BRANCH", help="The branch; created from main if missing.")
+        str,
+        typer.Option(metavar="BRANCH", help="The branch, created from main if missing; or refs/pr/N, to update that."),
     ] = DEFAULT_BRANCH,
     tag: Annotated[str | None, typer.Option("--tag", metavar="TAG", help="Tag the commit once it is checked.")] = None,
     message: Annotated[str | None, typer.Option(metavar="TEXT", help="The commit's message.")] = None,
@@ -71,20 +81,26 @@ def push(
         bool, typer.Option("--dry-run", help="Print the plan and write nothing. Needs no token.")
     ] = False,
     replace_readme: Annotated[bool, typer.Option("--replace-readme", help="Replace the repo's own README.")] = False,
-    allow_id_changes: Annotated[bool, _override("--allow-id-changes", "Push whatever ids change.")] = False,
-    require_remote_code: Annotated[
-        bool, _override("--require-remote-code", "Push although the repo's users will need trust_remote_code.")
-    ] = False,
-    trust_remote_code: Annotated[
-        bool, _override("--trust-remote-code", "Run the published hand-written tokenizer, to compare ids.")
-    ] = False,
-    force: Annotated[bool, _override("--force", "Overwrite edited files and modules, and drop settings.")] = False,
     trusted_publisher: Annotated[
         bool, typer.Option("--trusted-publisher", help="In CI, exchange the job's identity for each repo's token.")
     ] = False,
-    allow: AllowOption = (),
+    trust_remote_code: Annotated[
+        bool, typer.Option("--trust-remote-code", help="Run the published hand-written tokenizer, to compare it.")
+    ] = False,
+    allow: Annotated[
+        str | Iterable[str],
+        typer.Option(
+            metavar="KIND",
+            help=f"Waive a difference, such as ids.text:foreign, or a refusal: {', '.join(WAIVABLE)}. May be repeated.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = (),
+    allow_id_changes: Annotated[bool, _other_name("--allow-id-changes")] = False,
+    require_remote_code: Annotated[bool, _other_name("--require-remote-code")] = False,
+    force: Annotated[bool, _other_name("--force")] = False,
     corpus: CorpusOption = None,
     field: FieldOption = None,
+    script: ScriptOption = None,
     transformers: VersionOption = None,
     packages: PackagesOption = (),
     progress: Callable[[str], None] | None = None,
@@ -93,51 +109,39 @@ def push(
 
     A refusal, or a failure of the Hub, is an outcome in the result; bad usage and a bad spec raise HubtokError.
     """
-    options = Options(
-        revision=revision,
-        tag=tag,
-        message=message,
-        create_pr=create_pr,
-        private=private,
-        dry_run=dry_run,
-        replace_readme=replace_readme,
-        allow_id_changes=allow_id_changes,
-        require_remote_code=require_remote_code,
-        trust_remote_code=trust_remote_code,
-        force=force,
-        allow=parse_allowances(allow),
-        corpus=Corpus.of(corpus, field),
-        setup=Setup.of(transformers, packages),
-    )
+    options = Options.of(locals())
     tell = progress or silent
     _read_through(options.corpus)
+    read_script(script)
     if isinstance(folders, str | PathLike):
         folders = [folders]
     bundles = find_bundles(folders)
-    repos = destinations(bundles, repo_id, namespace)
-    outcomes = {folder: Outcome(str(folder), repos[folder], revision) for folder in bundles}
+    if into is None:
+        repos = destinations(bundles, repo_id, namespace)
+        outcomes = {folder: Outcome(str(folder), repos[folder], revision) for folder in bundles}
+    else:
+        model = model_folder(into, bundles)
+        outcomes = {folder: Outcome(str(folder), None, None, into=str(model)) for folder in bundles}
     for folder, package in _prepare(outcomes, tell).items():
-        _publish(package, options, outcomes[folder], tell, trusted_publisher=trusted_publisher)
+        _publish(package, options, outcomes[folder], tell)
     return Push(dry_run, list(outcomes.values()))
 
 
-def _publish(package: Package, options: Options, outcome: Outcome, tell: Progress, *, trusted_publisher: bool) -> None:
-    """Fills in `outcome`, also when the Hub fails."""
+def _publish(package: Package, options: Options, outcome: Outcome, tell: Progress) -> None:
+    """Fills in `outcome`, also when the Hub or the disk fails."""
+    outcome.subfolder = options.subfolder or None
     if options.dry_run:
-        tell(f"Planning for {outcome.repo_id}")
+        tell(f"Planning for {outcome.destination}")
     else:
-        tell(f"Pushing to {outcome.repo_id}")
+        tell(f"Pushing to {outcome.destination}")
     try:
-        if trusted_publisher:
-            hub = Hub.connect(tell, publisher_of=outcome.repo_id)
-        else:
-            hub = Hub.connect(tell)
-        if not options.dry_run:
-            require_token(hub)
-        Publisher(hub, package, options, outcome).run()
+        if outcome.into:
+            push_into(Path(outcome.into), package, options, outcome, tell)
+        elif outcome.repo_id:
+            push_to_hub(outcome.repo_id, package, options, outcome, tell)
     except (HubtokError, OSError) as error:
         outcome.status = "failed"
-        outcome.reasons = [Reason("hub", str(error))]
+        outcome.reasons = [Reason("folder" if outcome.into else "hub", str(error))]
 
 
 def _read_through(corpus: Corpus) -> None:
@@ -177,7 +181,7 @@ def _mark_invalid(outcome: Outcome, unfit: Unfit) -> None:
 
 @with_options_of(push)
 def main(options: dict[str, Any], as_json: JsonFlag = False) -> None:
-    """Validate bundles and publish each to the Hub in one commit, refusing what would break a repo's users."""
+    """Validate bundles and publish each to the Hub or into a folder, refusing what would break the repo's users."""
     result = push(**options, progress=print_progress)
     if as_json:
         print_json(result.to_json())
@@ -221,10 +225,7 @@ def _print_outcome(outcome: Outcome) -> None:
 
 def _print_headline(outcome: Outcome) -> None:
     headline, colour = HEADLINES[outcome.status]
-    destination = outcome.repo_id
-    if outcome.revision != "main":
-        destination += f"@{outcome.revision}"
-    say(f"{outcome.folder} -> {destination}: {headline}", f"bold {colour}")
+    say(f"{outcome.folder} -> {outcome.destination}: {headline}", f"bold {colour}")
 
 
 def _print_files(outcome: Outcome) -> None:
@@ -250,7 +251,11 @@ def _print_what_was_published(outcome: Outcome) -> None:
     if outcome.url:
         say(f"  commit: {outcome.url}")
     if outcome.pull_request:
+        number = outcome.pull_request.rpartition("/")[2]
         say(f"  pull request: {outcome.pull_request}")
+        say(f"  To update it, push with --revision refs/pr/{number} and without --create-pr.")
+    if outcome.description and outcome.status == "planned":
+        say("  The pull request would say:\n\n" + indent(outcome.description, "    ") + "\n")
     if outcome.tag:
         say(f"  tag: {outcome.tag}")
     if outcome.snippet:

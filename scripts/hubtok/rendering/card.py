@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from hubtok.families.base import Family
+from hubtok.rendering import markdown
 from hubtok.rendering.examples import Worked
 from hubtok.rendering.jinja import fill
 from hubtok.spec.model import Spec
@@ -32,8 +33,11 @@ def card(family: Family, examples: list[Worked], sources: list[str]) -> str:
         examples=examples,
         notes=[*family.notes(), *(f"{gap.runtime} {gap.reason}" for gap in family.runtime_gaps())],
         sources=sources,
-        prose=_prose,
-        code=_code,
+        has_backend=spec.vocab.family != "python",
+        is_accelerated=family.is_accelerated,
+        decodes_exactly=family.engine is not None,
+        sample=ascii(next((example.text for example in examples), "text")),
+        markdown=markdown,
     )
 
 
@@ -66,33 +70,10 @@ def _token_rows(spec: Spec) -> list[_TokenRow]:
 
 def _token_row(spec: Spec, spelling: str) -> _TokenRow:
     roles = spec.config.roles() | spec.config.extra_special_tokens
-    uses = [_prose(role.removesuffix("_token")) for role, token in roles.items() if token == spelling]
+    uses = [markdown.prose(role.removesuffix("_token")) for role, token in roles.items() if token == spelling]
     if spelling in spec.added_tokens:
         if not uses:
             uses = ["added"]
     elif spelling in spec.reserved_tokens:
         uses = ["reserved"]
-    return _TokenRow(_code(spelling), str(spec.declared_ids[spelling]), ", ".join(uses))
-
-
-def _visible(text: str) -> str:
-    """Escapes by fixed ranges: what Python calls printable changes with its version."""
-    hidden = "\0-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u206f\ue000-\uf8ff\ufeff\ufff0-\uffff"
-    return re.sub(f"[{hidden}]", lambda found: ascii(found[0])[1:-1], text)
-
-
-def _prose(text: str) -> str:
-    """A user's text as one paragraph in which nothing is markup."""
-    text = _visible(re.sub(r"[ \t\r\n]+", " ", text).strip(" "))
-    text = re.sub(r"[\\`*\[\]<>|~&$#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|^[-+=]", r"\\\g<0>", text)
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
-
-
-def _code(text: str) -> str:
-    """A code span for a table cell."""
-    text = _visible(text).replace("|", "\\|") or " "
-    longest_run = max(map(len, re.findall("`+", text)), default=0)
-    fence = "`" * (longest_run + 1)
-    if text.strip(" ") and (text[0] in "` " or text[-1] in "` "):
-        text = f" {text} "  # Markdown takes one space off each end.
-    return f"{fence}{text}{fence}"
+    return _TokenRow(markdown.cell(spelling), str(spec.declared_ids[spelling]), ", ".join(uses))

@@ -95,7 +95,7 @@ class _Swap:
 
     def _become(self, version: Path) -> None:
         if os.path.lexists(version):
-            self.path.parent.mkdir(exist_ok=True)
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             os.replace(version, self.path)
         else:
             os.remove(self.path)

@@ -5,7 +5,6 @@ import pytest
 from fakehub import FakeHub
 from hub.pushing.kit import Loaders, run_cli, write_bundle
 from hubtok.rendering import build
-from observing.comparing.conftest import fewer_probes  # noqa: F401
 
 BUILDS = {}
 

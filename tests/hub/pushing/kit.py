@@ -6,6 +6,7 @@ import sys
 from types import SimpleNamespace
 
 from hubtok import cli, render
+from hubtok.hub.pushing.ids import Compared
 from hubtok.observing.comparing.differences import Diff, Difference
 
 REPO = "org/dna"
@@ -35,12 +36,12 @@ repo_id = "{repo_id}"
 {hub}
 
 [[examples]]
-text = "AC?"
+text = "{text}"
 ids = {ids}
 
 {tail}
 """
-DEFAULTS = {"class_name": "DnaTokenizer", "symbols": "ACGT", "repo_id": REPO, "ids": [2, 3, 1]}
+DEFAULTS = {"class_name": "DnaTokenizer", "symbols": "ACGT", "repo_id": REPO, "text": "AC?", "ids": [2, 3, 1]}
 EXTRAS = '''\
 class Extras:
     """What is peculiar to the model."""
@@ -66,6 +67,13 @@ def contents(folder):
     """The lock and the files that it lists."""
     names = [*json.loads((folder / "hubtok.lock").read_bytes())["files"], "hubtok.lock"]
     return {name: (folder / name).read_bytes() for name in names}
+
+
+def write_files(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+    return folder
 
 
 def forged(files, changes, **lock_keys):
@@ -104,34 +112,39 @@ def run_cli(monkeypatch, capsys, *arguments):
 
 
 class Loaders:
-    """Stand-ins for the three steps that start a process with transformers. They record the files they were given."""
+    """Stand-ins for the steps that start a process with transformers. They record the files they were given.
+
+    They are for tests of the plan and the Hub. test_real_loading.py and test_whole_repo.py run each for real.
+    """
 
     def __init__(self):
         self.validated, self.compared, self.loaded = [], [], []
 
     def install(self, patch, *, real_diff=False):
         patch("hubtok.hub.pushing.package.validate_folder", self.validate)
-        patch("hubtok.hub.pushing.staging.check_examples", self.check_examples)
+        patch("hubtok.hub.pushing.loading.check_examples", self.check_examples)
         if not real_diff:
-            patch("hubtok.hub.pushing.ids.compare_targets", self.diff)
+            patch("hubtok.hub.pushing.ids.run_both", self.diff)
+            patch("hubtok.hub.pushing.guard.refusals", lambda *arguments, **options: [])
         return self
 
     def validate(self, folder):
-        self.validated.append(_read(folder))
+        self.validated.append(read_files(folder))
         return SimpleNamespace(ok=True)
 
     def check_examples(self, folder, examples):
-        self.loaded.append(_read(folder))
+        self.loaded.append(read_files(folder))
         return []
 
-    def diff(self, old, new, **options):
+    def diff(self, old_target, new_target, *others):
         """Finds the tokens of the old tokenizer.json that have another id in the new one."""
-        self.compared.append(_read(old))
+        old, new = old_target.folder, new_target.folder
+        self.compared.append(read_files(old))
         before, now = (json.loads((side / "tokenizer.json").read_bytes())["model"]["vocab"] for side in (old, new))
         moved = [token for token in before if before[token] != now.get(token)]
         found = [Difference("vocab.moved", "ids", "moved", 1, token, "", "") for token in moved[:1]]
-        return Diff(str(old), str(new), tuple(found))
+        return Compared(Diff(str(old), str(new), tuple(found)))
 
 
-def _read(folder):
+def read_files(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -10,6 +10,7 @@ from hubtok import push
 from hubtok.hub.pushing import package
 
 pytestmark = pytest.mark.usefixtures("loaders")
+CHECKPOINT = json.dumps({"auto_map": {"AutoTokenizer": ["org/dna--tokenization_dna.DnaTokenizer", None]}})
 
 
 def test_sends_the_locks_files_and_the_lock_and_nothing_else(hub, bundle, loaders):
@@ -32,12 +33,12 @@ def test_sends_what_it_validated_though_the_folder_changes(hub, bundle):
 
 
 def test_a_file_that_changes_while_the_bundle_is_read_stops_the_push(hub, bundle, monkeypatch):
-    def render_then_edit(folder, check, render=package.render):
+    def render_then_edit(folder, check, render=package.render_folder):
         result = render(folder, check=check)
         (folder / "tokenizer.json").write_text("{}")
         return result
 
-    monkeypatch.setattr(package, "render", render_then_edit)
+    monkeypatch.setattr(package, "render_folder", render_then_edit)
     assert kinds(push(bundle).repos[0]) == [("stale", None)]
     assert not hub.log
 
@@ -162,12 +163,30 @@ def test_a_forged_lock_cannot_have_the_model_deleted(hub, bundle):
     assert published(hub) == {**contents(bundle), **model}
 
 
-@pytest.mark.parametrize("used", [False, True])
-def test_a_renamed_module_is_deleted_unless_other_code_imports_it(hub, bundle, used):
-    model = {"config.json": json.dumps({"auto_map": {"AutoModel": "net.Net"}})}
-    hub.seed(REPO, {**contents(bundle), **model, "net.py": "from .tokenization_dna import DnaTokenizer" * used})
-    assert push(write_bundle(bundle, class_name="GeneTokenizer")).ok
-    assert ("tokenization_dna.py" in published(hub)) == used
+@pytest.mark.parametrize(
+    ("others", "options", "stays"),
+    [
+        ({}, {}, True),
+        ({}, {"allow": "dropped,overwrite"}, True),
+        ({}, {"force": True}, False),
+        ({}, {"allow": "checkpoints"}, False),
+        ({"net.py": "import tokenization_dna"}, {"force": True}, True),
+        ({"checkpoint-500/tokenizer_config.json": CHECKPOINT}, {"force": True}, True),
+    ],
+)
+def test_a_published_module_is_deleted_only_by_force_and_if_nothing_in_the_repo_uses_it(
+    hub, bundle, others, options, stays
+):
+    hub.seed(REPO, contents(bundle) | others)
+    assert push(write_bundle(bundle, class_name="GeneTokenizer"), **options).ok
+    assert ("tokenization_dna.py" in published(hub)) == stays
+
+
+def test_a_published_module_does_not_lose_its_class(hub, bundle):
+    hub.seed(REPO, contents(bundle))
+    (outcome,) = push(write_bundle(bundle, class_name="GeneTokenizer", top='module = "tokenization_dna"')).repos
+    assert kinds(outcome) == [("checkpoints", "--force")]
+    assert "would lose its class DnaTokenizer" in outcome.reasons[0].message
 
 
 @pytest.mark.parametrize("dry_run", [False, True])

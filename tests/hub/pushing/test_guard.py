@@ -182,6 +182,42 @@ def test_a_leftover_template_that_equals_the_bundles_is_harmless(hub, bundle):
     assert push(write_bundle(bundle, config='chat_template = "{{ x }}"')).ok
 
 
+@pytest.mark.parametrize("kind", ["ids", "vocab-size", "remote-code", "dropped", "checkpoints", "overwrite"])
+def test_allow_waives_the_refusal_of_its_kind_and_no_other(hub, bundle, kind):
+    others = {"config.json": '{"vocab_size": 6}', MODULE: "theirs", "hubtok.toml": "theirs"}
+    hub.seed(REPO, foreign(bundle, processor_class="P") | others)
+    write_bundle(bundle, symbols="ACTGN")
+    every_kind = {"ids", "vocab-size", "remote-code", "dropped", "checkpoints", "overwrite"}
+    (outcome,) = push(bundle, allow=kind.upper()).repos
+    assert {reason.kind for reason in outcome.reasons} == every_kind - {kind}
+    assert f"Allowed by --allow {kind}" in "".join(outcome.notes)
+    assert push(bundle, allow=[kind, *(reason.allow for reason in outcome.reasons)]).ok
+
+
+def test_only_a_waiver_that_names_hand_written_code_skips_the_comparison(hub, bundle):
+    hub.seed(REPO, hand_written(bundle))
+    (reason,) = push(bundle, allow="ids").repos[0].reasons
+    assert (reason.kind, reason.narrowest_flag) == ("hand-written", "--trust-remote-code")
+    assert "not compared" in push(bundle, allow="hand-written").repos[0].notes[0]
+
+
+@pytest.mark.parametrize(("word", "hint"), [("checkpoint", "mean checkpoints"), ("leftover", "no difference")])
+def test_allow_refuses_what_cannot_be_waived(hub, bundle, cli, word, hint):
+    run = cli("push", bundle, "--allow", word)
+    assert (run.code, hub.log) == (2, [])
+    assert hint in run.err
+
+
+def test_code_in_another_repo_is_named_and_then_followed(hub, bundle, loaders):
+    hub.seed("org/base", {"theirs.py": "class TheirTokenizer: ..."})
+    hub.seed(REPO, foreign(bundle, auto_map={"AutoTokenizer": ["org/base--theirs.TheirTokenizer", None]}))
+    assert "is code from org/base" in push(bundle).repos[0].reasons[0].message
+    assert push(bundle, trust_remote_code=True).ok
+    (compared,) = loaders.compared
+    assert code_in(compared) == ["theirs.py"]
+    assert json.loads(compared["tokenizer_config.json"])["auto_map"]["AutoTokenizer"][0] == "theirs.TheirTokenizer"
+
+
 def test_one_refusal_lists_every_reason(hub, bundle, cli):
     hub.seed(REPO, {**foreign(bundle, processor_class="[bold]P\x1b[0m"), "chat_template.jinja": "{{ x }}"})
     write_bundle(bundle, symbols="ACTG")
@@ -190,5 +226,7 @@ def test_one_refusal_lists_every_reason(hub, bundle, cli):
     run = cli("push", bundle, "--private")
     assert run.code == 1
     assert all(reason.message.split("\n")[0] in run.out for reason in outcome.reasons)
-    assert all(text in run.out for text in ("--allow vocab.moved", "--require-remote-code", "--force", "[bold]P\\x1b"))
+    assert all(
+        text in run.out for text in ("--allow vocab.moved", "--allow remote-code", "--allow dropped", "[bold]P\\x1b")
+    )
     assert not writes(hub)

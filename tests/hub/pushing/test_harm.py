@@ -72,7 +72,7 @@ def test_named_templates_are_pushed(hub, bundle, loaders):
 @pytest.mark.parametrize("line", ["import tokenization_dna", "from tokenization_dna import DnaTokenizer"])
 def test_a_module_that_a_script_imports_stays(hub, bundle, loaders, line):
     hub.seed(REPO, contents(bundle) | {"scripts/generate.py": line})
-    assert push(write_bundle(bundle, class_name="GeneTokenizer")).repos[0].kept == ["tokenization_dna.py"]
+    assert push(write_bundle(bundle, class_name="GeneTokenizer"), force=True).repos[0].kept == ["tokenization_dna.py"]
 
 
 @pytest.mark.parametrize("given", ["apache2", "Apache 2.0", "apache"])
@@ -100,7 +100,7 @@ def test_optional_code_needs_no_flag_until_it_becomes_required(hub, bundle, load
     assert push(write_bundle(bundle, top=OPTIONAL)).ok
     assert kinds(push(write_bundle(bundle)).repos[0]) == [("remote-code", "--require-remote-code")]
     (outcome,) = push(write_bundle(bundle, top='remote_code = "none"')).repos
-    assert (outcome.deleted, "trust_remote_code" in outcome.snippet) == (["tokenization_dna.py"], False)
+    assert (outcome.kept, "trust_remote_code" in outcome.snippet) == (["tokenization_dna.py"], False)
 
 
 def test_a_field_that_goes_is_a_change_of_ids(hub, bundle, only_diff_is_real):

@@ -51,14 +51,14 @@ def test_a_bundle_that_fails_validation_stops_every_upload(hub, tmp_path):
 
 
 def test_the_commit_is_loaded_afterwards_and_not_tagged_if_it_fails(hub, tmp_path, monkeypatch):
-    monkeypatch.setattr("hubtok.hub.pushing.package.validate", Loaders().validate)
+    monkeypatch.setattr("hubtok.hub.pushing.package.validate_folder", Loaders().validate)
     (outcome,) = push(write_bundle(tmp_path / "dna", ids=[2, 3, 4]), tag="v1").repos
     assert (outcome.status, kinds(outcome), outcome.snippet) == ("unverified", [("load", None)], None)
     assert "tag" not in writes(hub)
 
 
 def test_a_leftover_that_no_rule_foresees_is_found_before_the_commit(hub, bundle, monkeypatch):
-    monkeypatch.setattr("hubtok.hub.pushing.package.validate", Loaders().validate)
+    monkeypatch.setattr("hubtok.hub.pushing.package.validate_folder", Loaders().validate)
     hub.seed(REPO, {"config.json": '{"model_type": "bert", "id2label": {"not a number": "x"}, "num_labels": "x"}'})
     (outcome,) = push(bundle).repos
     assert (kinds(outcome), writes(hub)) == ([("leftover", None)], [])

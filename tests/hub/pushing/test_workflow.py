@@ -30,6 +30,7 @@ def run_action(workspace, inputs, *, install=False):
     """Unless `install`, the tests' own environment stands for the one that the install step makes."""
     assert inputs.keys() <= ACTION["inputs"].keys()
     context = {f"inputs.{name}": inputs.get(name, each["default"]) for name, each in ACTION["inputs"].items()}
+    context["toJSON(inputs)"] = json.dumps({name.removeprefix("inputs."): value for name, value in context.items()})
     context |= {"steps.uv.outputs.uv-path": find_uv_bin(), "env.HF_TOKEN": ""}
     context |= {} if install else {"steps.install.outputs.python": sys.executable}
 
@@ -131,13 +132,15 @@ def test_a_dry_run_validates_and_needs_no_secret(hub, bundle):
     assert "missing or private; not compared" in run.summary
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_action_installs_hubtok_and_publishes_as_a_trusted_publisher(hub, tmp_path, monkeypatch):
     monkeypatch.setenv("ACTIONS_ID_TOKEN_REQUEST_URL", f"{hub.url}/ci/id-token")
     monkeypatch.setenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN", hub.CI_REQUEST_TOKEN)
     for name in ("dna", "rna"):
         write_bundle(tmp_path / "bundles" / name)
         hub.seed(f"org/{name}", {})
+    settings = 'override-dependencies = ["transformers==4.30.0"]\nindex-strategy = "first-index"'
+    (tmp_path / "pyproject.toml").write_text(f"[tool.uv]\n{settings}\n")
     run = run_action(tmp_path, {"namespace": "org", "transformers": ""}, install=True)
     assert run.code == 0, run.log
     assert run.commits == {repo: own_commits(hub, repo)[0].oid for repo in ("org/dna", "org/rna")}
@@ -147,11 +150,18 @@ def test_the_action_installs_hubtok_and_publishes_as_a_trusted_publisher(hub, tm
 def test_every_input_reaches_the_script_and_only_through_the_environment():
     assert not [step for step in SHELL_STEPS if "${{" in step["run"]]
     script = runpy.run_path(ACTION_FOLDER / "publish.py")
-    assert {*script["VALUES"], *script["SWITCHES"], *script["LISTS"], "bundles", "transformers", "token"} == ACTION[
-        "inputs"
-    ].keys()
-    for name in ACTION["inputs"].keys() - {"token"}:
-        assert SHELL_STEPS[-1]["env"][script["variable"](name)] == f"${{{{ inputs.{name} }}}}"
+    assert {*script["push_options"](), "bundles", "transformers", "token"} == ACTION["inputs"].keys()
+
+
+def test_inputs_become_flags_and_the_token_becomes_no_other_variable(monkeypatch):
+    inputs = {"subfolder": "a b", "script": "s.py", "old-transformers": "4.33.3", "packages": "x\ny", "force": "TRUE"}
+    monkeypatch.setattr(
+        os, "environ", {"HUBTOK_INPUTS": json.dumps(inputs | {"token": "secret", "transformers": "all"})}
+    )
+    script = runpy.run_path(ACTION_FOLDER / "publish.py")
+    script["take_inputs"]()
+    flags = ["--subfolder=a b", "--force", "--script=s.py", "--transformers=4.33.3", "--with=x", "--with=y"]
+    assert (script["push_flags"](), "secret" in str(os.environ)) == (flags, False)
 
 
 def test_a_pull_request_gets_no_secret_and_releases_take_turns():
@@ -161,7 +171,7 @@ def test_a_pull_request_gets_no_secret_and_releases_take_turns():
     assert JOBS["publish"]["concurrency"] == {"group": "publish", "cancel-in-progress": False}
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_workflows_pass_actionlint(tmp_path):
     path = os.environ["PATH"]
     if not shutil.which("actionlint"):

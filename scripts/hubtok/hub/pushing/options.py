@@ -2,13 +2,17 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from hubtok.errors import UsageError
 from hubtok.families import load_spec
 from hubtok.files import REPO_ID_RULE, SPEC_NAME, is_repo_id
-from hubtok.hub.pushing.result import Reason
+from hubtok.hub.pushing.waivers import KINDS_OF_FLAG, Waivers
+from hubtok.hub.repo.subfolders import parse_subfolder
 from hubtok.observing.comparing.corpus import Corpus
 from hubtok.observing.running.sides import Setup
 
@@ -18,24 +22,42 @@ PULL_REQUEST_REF = re.compile(r"refs/pr/[0-9]+")
 NOT_A_REF = re.compile(
     r"[\x00-\x20\x7f~^:?*\[\\\ud800-\udfff]|\.\.|@\{|//|^[-./]|[./]$|/\.|\.lock(/|$)|^refs/|^(HEAD|@|)$"
 )
+_ONLY_FOR_THE_HUB = ("repo_id", "namespace", "tag", "message", "create_pr", "private", "trusted_publisher")
 
 
 @dataclass(frozen=True)
 class Options:
-    revision: str = DEFAULT_BRANCH
-    tag: str | None = None
-    message: str | None = None
-    create_pr: bool = False
-    private: bool = False
-    dry_run: bool = False
-    replace_readme: bool = False
-    allow_id_changes: bool = False
-    require_remote_code: bool = False
-    trust_remote_code: bool = False
-    force: bool = False
-    allow: tuple[str, ...] = ()
-    corpus: Corpus = field(default_factory=Corpus)
-    setup: Setup = field(default_factory=Setup)
+    """The arguments of `hubtok.push`, which declares them, in the form in which they are used."""
+
+    revision: str
+    subfolder: str | None
+    tag: str | None
+    message: str | None
+    create_pr: bool
+    private: bool
+    dry_run: bool
+    replace_readme: bool
+    trust_remote_code: bool
+    trusted_publisher: bool
+    script: str | PathLike[str] | None
+    waivers: Waivers
+    corpus: Corpus
+    setup: Setup
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Options":
+        """From those arguments by name. Raises UsageError."""
+        if given["into"] is not None:
+            _refuse_options_of_the_hub(given)
+        flags = [flag for flag in KINDS_OF_FLAG if given[_argument_of(flag)]]
+        values = {
+            **given,
+            "subfolder": parse_subfolder(given["subfolder"]),
+            "waivers": Waivers.of(given["allow"], flags),
+            "corpus": Corpus.of(given["corpus"], given["field"]),
+            "setup": Setup.of(given["transformers"], given["packages"]),
+        }
+        return cls(**{each.name: values[each.name] for each in fields(cls)})
 
     def __post_init__(self) -> None:
         if not self.revision_is_pull_request:
@@ -61,22 +83,18 @@ class Options:
     def is_for_pull_request(self) -> bool:
         return self.create_pr or self.revision_is_pull_request
 
-    def overriding_flag(self, reason: Reason) -> str | None:
-        """The flag that was given and overrides the reason, if there is one."""
-        if reason.allow and self._allows(reason.allow):
-            return reason.narrowest_flag
-        if reason.flag and self._has_flag(reason.flag):
-            return reason.flag
-        return None
 
-    def _allows(self, difference_id: str) -> bool:
-        """Whether --allow names this difference, or its whole kind."""
-        kind = difference_id.partition(":")[0]
-        return difference_id in self.allow or kind in self.allow
+def _argument_of(flag: str) -> str:
+    return flag.removeprefix("--").replace("-", "_")
 
-    def _has_flag(self, flag: str) -> bool:
-        field_name = flag.removeprefix("--").replace("-", "_")
-        return bool(getattr(self, field_name))
+
+def _refuse_options_of_the_hub(given: Mapping[str, Any]) -> None:
+    names = [name for name in _ONLY_FOR_THE_HUB if given[name] not in (None, False)]
+    if given["revision"] != DEFAULT_BRANCH:
+        names.append("revision")
+    if names:
+        flag = "--" + names[0].replace("_", "-")
+        raise UsageError(f"{flag} is for a repo on the Hub, and --into names a folder. Leave one of them out.")
 
 
 def _check_ref_name(flag: str, name: str) -> None:

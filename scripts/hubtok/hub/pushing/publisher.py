@@ -4,25 +4,27 @@ Each attempt reads the head, plans against it and makes one guarded commit. No w
 a failure the next attempt reads the repo again, and so sees a commit or pull request whose reply was lost.
 """
 
-import json
+import os
 from typing import NamedTuple
 
 from huggingface_hub import CommitInfo, CommitOperationAdd, CommitOperationDelete
 
 from hubtok.files import CARD, SPEC_NAME
-from hubtok.hub.pushing.access import explained
-from hubtok.hub.pushing.guard import guard
-from hubtok.hub.pushing.ids import Verdict
+from hubtok.hub.pushing.description import commit_message, describe, snippet
+from hubtok.hub.pushing.guard import Judgement, judge
+from hubtok.hub.pushing.loading import faults_after_push
 from hubtok.hub.pushing.options import DEFAULT_BRANCH, Options
 from hubtok.hub.pushing.package import Package
-from hubtok.hub.pushing.plan import Plan, Published, make_plan
-from hubtok.hub.pushing.pulls import find_pull_request
+from hubtok.hub.pushing.plan import Plan, placed
+from hubtok.hub.pushing.published import Published
+from hubtok.hub.pushing.pulls import find_pull_request, report_update, url_of
 from hubtok.hub.pushing.refs import create_branch, create_tag, objections_to_refs
 from hubtok.hub.pushing.result import Outcome, Reason
-from hubtok.hub.pushing.verifying import faults_of_commit
 from hubtok.hub.repo.hub import Hub
 from hubtok.hub.repo.hub_errors import Gated, HubError, RepoMissing, RevisionMissing, Transient
 from hubtok.hub.repo.snapshot import Snapshot
+from hubtok.hub.repo.subfolders import ROOT
+from hubtok.progress import Progress
 
 _STATUSES_OF_A_REJECTED_COMMIT = (409, 412, 429)  # After any other failure, the commit may have landed.
 
@@ -34,13 +36,6 @@ class _Base(NamedTuple):
     has_branch: bool
 
 
-class _Judged(NamedTuple):
-    """What a push would do to one commit, and what the guards say to that."""
-
-    plan: Plan
-    verdict: Verdict
-
-
 class _Refused(Exception):
     """There is a reason not to go on that no plan shows."""
 
@@ -48,21 +43,36 @@ class _Refused(Exception):
         self.reason = reason
 
 
-class Publisher:
-    """Fills in `outcome` as it goes, so that a failure still tells what was done."""
+def push_to_hub(repo_id: str, package: Package, options: Options, outcome: Outcome, say: Progress) -> None:
+    """Fills in `outcome` as it goes, so that a failure still tells what was done. Raises HubError."""
+    if options.trusted_publisher:
+        hub = Hub.connect(say, publisher_of=repo_id)
+    else:
+        hub = Hub.connect(say)
+    if hub.anonymous and not options.dry_run:
+        raise _missing_token()
+    _Publisher(hub, repo_id, package, options, outcome).run()
 
-    def __init__(self, hub: Hub, package: Package, options: Options, outcome: Outcome) -> None:
+
+def _missing_token() -> HubError:
+    if "HF_TOKEN" in os.environ:
+        return HubError("The access token is empty: HF_TOKEN is set to nothing, as an unset CI secret gives. Set it.")
+    return HubError("The access token is missing. Set HF_TOKEN to a token that may write, or run `hf auth login`.")
+
+
+class _Publisher:
+    def __init__(self, hub: Hub, repo_id: str, package: Package, options: Options, outcome: Outcome) -> None:
         self.hub = hub
         self.package = package
         self.options = options
         self.outcome = outcome
-        self.repo_id = outcome.repo_id
-        self._judged_by_commit: dict[str, _Judged] = {}
+        self.repo_id = repo_id
+        self._judged_by_commit: dict[str, Judgement] = {}
+        self._plan = Plan()  # That of the last attempt.
         self._unanswered: Plan | None = None  # The plan of a commit that was sent and got no clear reply.
         self._may_still_land = False  # Whether the Hub may still be working on that commit.
 
     def run(self) -> None:
-        """Raises HubError if the Hub fails."""
         try:
             self.hub.repeat(self._attempt)
         except _Refused as refusal:
@@ -72,16 +82,28 @@ class Publisher:
             if self.options.dry_run and self._hides_the_repo(error):
                 self._foresee_unseen(error)
                 return
-            message = explained(error, self.repo_id)
+            message = str(error)
+            if error.status == 403:
+                message += f" {self._advice_on_rights()}"
             if self._unanswered:
                 message += " The commit may have landed, whole. Pushing again is safe: it looks first."
             raise HubError(message, error.status) from None
         if self.outcome.commit:
             self._verify_and_tag(self.outcome.commit)
+            if self.options.revision_is_pull_request:
+                report_update(self.hub, self.repo_id, self.options.revision, self.outcome)
         elif self._unanswered:
             self.outcome.notes.append(
                 "An earlier attempt got no clear reply, and may have landed. See the repo's history."
             )
+
+    def _advice_on_rights(self) -> str:
+        cause = f"The access token is read-only, or has no right to write to {self.repo_id}."
+        if self.options.revision_is_pull_request:
+            return f"{cause} If someone else opened that pull request, open your own with --create-pr."
+        if self.options.create_pr:
+            return f"{cause} Use one that may open pull requests."
+        return f"{cause} Use one that has. If the repo is someone else's, add --create-pr to propose the change."
 
     def _hides_the_repo(self, error: HubError) -> bool:
         if isinstance(error, RepoMissing | Gated):
@@ -90,12 +112,12 @@ class Publisher:
 
     def _attempt(self) -> None:
         base = self._survey()
-        plan, verdict = self._judge(base.head)
-        if self._unanswered and plan.is_empty:
-            # The earlier commit landed, so the outcome tells what that one did.
-            self._record(self._unanswered, Verdict(verdict.reasons, self.outcome.notes))
+        judgement = self._judge(base.head)
+        plan = judgement.plan
+        if self._unanswered and plan.is_empty:  # The earlier commit landed, and the outcome tells what that one did.
+            self.outcome.reasons = list(judgement.reasons)
         else:
-            self._record(plan, verdict)
+            self._record(judgement)
         self.outcome.reasons += self._repo_reasons(base, plan)
         if self.outcome.reasons:
             self.outcome.status = "refused"
@@ -147,7 +169,7 @@ class Publisher:
         if self.options.is_for_pull_request:
             message = f"{self.repo_id} does not exist, and a pull request needs a repo that does. Check its name."
             raise _Refused(Reason("missing", message))
-        if CARD in self.package.files:
+        if CARD in placed(self.package, self.options.subfolder or ROOT):
             self._check_card()
 
     def _check_card(self) -> None:
@@ -156,13 +178,11 @@ class Publisher:
         if objection:
             raise _Refused(Reason("card", f"The card's metadata is refused: {objection}. Mend [hub] in {SPEC_NAME}."))
 
-    def _judge(self, head: Snapshot) -> _Judged:
+    def _judge(self, head: Snapshot) -> Judgement:
         """The guards are slow, so they run once for each head, however many attempts there are."""
         if head.commit not in self._judged_by_commit:
-            published = Published(self.hub, head)
-            plan = make_plan(self.package, published, replace_readme=self.options.replace_readme)
-            verdict = guard(self.package, published, plan, self.options, self.hub.progress)
-            self._judged_by_commit[head.commit] = _Judged(plan, verdict)
+            published = Published.on_hub(self.hub, head, self.options.subfolder)
+            self._judged_by_commit[head.commit] = judge(self.package, published, self.options, self.hub.progress)
         return self._judged_by_commit[head.commit]
 
     def _repo_reasons(self, base: _Base, plan: Plan) -> list[Reason]:
@@ -173,19 +193,11 @@ class Publisher:
         reasons += objections_to_refs(self.hub, base.head, plan, self.options, has_branch=base.has_branch)
         return reasons
 
-    def _record(self, plan: Plan, verdict: Verdict) -> None:
-        outcome = self.outcome
-        outcome.added = plan.added
-        outcome.changed = plan.changed
-        outcome.deleted = plan.deleted
-        outcome.kept = plan.kept
-        outcome.notes = list(verdict.notes)
-        outcome.reasons = list(verdict.reasons)
-        # An attempt that compared nothing keeps what an earlier one found.
-        if verdict.differences:
-            outcome.differences = verdict.differences
-        if verdict.transformers:
-            outcome.transformers = verdict.transformers
+    def _record(self, judgement: Judgement) -> None:
+        self._plan = judgement.plan
+        judgement.record_in(self.outcome)
+        if self.options.is_for_pull_request and not judgement.plan.is_empty and not judgement.reasons:
+            self.outcome.description = describe(self.package, judgement, self.options)
 
     def _foresee(self, base: _Base, plan: Plan) -> None:
         if plan.is_empty and base.has_branch:
@@ -206,7 +218,8 @@ class Publisher:
             state = "missing or private; not compared"
         else:
             state = "missing; it would be created"
-        self._record(Plan(added=sorted(self.package.files)), Verdict(notes=[f"The repo is {state}."]))
+        self.outcome.added = sorted(placed(self.package, self.options.subfolder or ROOT))
+        self.outcome.notes = [f"The repo is {state}."]
         self.outcome.status = "planned"
 
     def _carry_out(self, base: _Base, plan: Plan) -> None:
@@ -223,9 +236,9 @@ class Publisher:
 
     def _propose(self, head: Snapshot, plan: Plan) -> None:
         was_sent = self._unanswered is not None
-        found = find_pull_request(self.hub, head, self.options.revision, self.package, plan, was_sent=was_sent)
+        found = find_pull_request(self.hub, head, self.options.revision, plan, was_sent=was_sent)
         if found:
-            self.outcome.pull_request = f"{self.hub.endpoint}/{self.repo_id}/discussions/{found.number}"
+            self.outcome.pull_request = url_of(self.hub, self.repo_id, found.number)
             self._settle(found.commit, changed=was_sent)
         elif self._may_still_land:
             raise Transient(f"The pull request sent to {self.repo_id} has not appeared, and a second is not sent.")
@@ -235,8 +248,8 @@ class Publisher:
     def _commit(self, head: Snapshot, plan: Plan) -> None:
         options = self.options
         # New objects for each attempt: they remember what the repo held, and stale ones are silently dropped.
-        additions = [CommitOperationAdd(name, self.package.files[name]) for name in plan.uploads]
-        deletions = [CommitOperationDelete(name, is_folder=False) for name in plan.deleted]
+        additions = [CommitOperationAdd(path, plan.contents[path]) for path in plan.uploads]
+        deletions = [CommitOperationDelete(path, is_folder=False) for path in plan.deleted]
         ignored = self.hub.preupload(self.repo_id, additions, options.revision, options.create_pr)
         if options.create_pr:  # The Hub takes a pull request whose parent is no longer the head, so look again.
             current_head = self._read_base().head
@@ -255,14 +268,14 @@ class Publisher:
         self, head: Snapshot, plan: Plan, operations: list[CommitOperationAdd | CommitOperationDelete]
     ) -> CommitInfo:
         """Send the commit once. If the reply is not clear, remember that for the next attempt."""
-        title, _, description = self._message(plan).strip().partition("\n")
+        title, description = commit_message(self.package, plan, self.options, self.outcome.description)
 
         def request() -> CommitInfo:
             return self.hub.api.create_commit(
                 self.repo_id,
                 operations,
-                commit_message=title.strip(),
-                commit_description=description.strip(),
+                commit_message=title,
+                commit_description=description,
                 revision=self.options.revision,
                 create_pr=self.options.create_pr,
                 parent_commit=head.commit,
@@ -279,13 +292,6 @@ class Publisher:
     def _changed_meanwhile(self) -> Transient:
         return Transient(f"{self.repo_id} changed during the push.", 412, wait=0)
 
-    def _message(self, plan: Plan) -> str:
-        if self.options.message:
-            return self.options.message
-        if plan.changed:
-            return f"Update {self.package.spec.class_name} with hubtok"
-        return f"Add {self.package.spec.class_name} with hubtok"
-
     def _settle(self, commit: str, *, changed: bool) -> None:
         if changed:
             self.outcome.status = "pushed"
@@ -297,8 +303,8 @@ class Publisher:
     def _verify_and_tag(self, commit: str) -> None:
         """Check the commit as its users will get it, and only then tag it."""
         self.hub.progress(f"Checking {self.repo_id} at {commit}")
-        published = Published(self.hub, self.hub.snapshot(self.repo_id, commit))
-        faults = faults_of_commit(self.package, published, kept=self.outcome.kept, deleted=self.outcome.deleted)
+        published = Published.on_hub(self.hub, self.hub.snapshot(self.repo_id, commit), self.options.subfolder)
+        faults = faults_after_push(self.package, self._plan, published)
         if faults:
             self.outcome.status = "unverified"
             self.outcome.reasons = faults
@@ -306,11 +312,4 @@ class Publisher:
         if self.options.tag:
             create_tag(self.hub, self.repo_id, self.options.tag, commit)
             self.outcome.tag = self.options.tag
-        self.outcome.snippet = self._snippet(commit)
-
-    def _snippet(self, commit: str) -> str:
-        """The code that loads the tokenizer from this commit."""
-        arguments = f"{json.dumps(self.repo_id)}, revision={json.dumps(commit)}"
-        if self.package.code:
-            arguments += ", trust_remote_code=True"
-        return f"from transformers import AutoTokenizer\ntokenizer = AutoTokenizer.from_pretrained({arguments})"
+        self.outcome.snippet = snippet(self.package, self.repo_id, revision=commit, subfolder=self.options.subfolder)

@@ -1,12 +1,13 @@
-"""Find the pull request that an earlier attempt, or an earlier run, opened."""
+"""Pull requests: finding the one that an earlier attempt or run opened, and telling its readers of an update."""
 
 from itertools import islice
 from typing import NamedTuple
 
-from hubtok.hub.pushing.package import Package
-from hubtok.hub.pushing.plan import Plan, Published
+from hubtok.hub.pushing.plan import Plan
+from hubtok.hub.pushing.published import Published
+from hubtok.hub.pushing.result import Outcome
 from hubtok.hub.repo.hub import Hub
-from hubtok.hub.repo.hub_errors import RevisionMissing
+from hubtok.hub.repo.hub_errors import HubError, RevisionMissing
 from hubtok.hub.repo.snapshot import Snapshot
 
 MAX_SEARCHED = 50
@@ -18,9 +19,7 @@ class PullRequest(NamedTuple):
     commit: str
 
 
-def find_pull_request(
-    hub: Hub, head: Snapshot, branch: str, package: Package, plan: Plan, *, was_sent: bool
-) -> PullRequest | None:
+def find_pull_request(hub: Hub, head: Snapshot, branch: str, plan: Plan, *, was_sent: bool) -> PullRequest | None:
     """An open pull request to `branch` that does what `plan` does, and nothing else.
 
     `was_sent` says that one may just have been opened. The list of discussions may lack that, so the refs are read too.
@@ -28,20 +27,36 @@ def find_pull_request(
     numbers = _open_numbers(hub, head.repo_id)
     if was_sent:
         numbers += _newest_numbers(hub, head.repo_id)
-    ours = package.files.keys() - plan.kept
-    may_change = {*ours, *plan.deleted, ".gitattributes"}
+    may_change = {*plan.contents, *plan.deleted, ".gitattributes"}
     for number in dict.fromkeys(numbers):
         try:
             tip = hub.snapshot(head.repo_id, f"refs/pr/{number}")
         except RevisionMissing:
             continue
-        if not _fulfils(Published(hub, tip), package, plan):
+        if plan.unfulfilled_in(Published.on_hub(hub, tip, subfolder=None)):
             continue
         if _target(hub, head.repo_id, number) not in (branch, f"refs/heads/{branch}"):
             continue
         if _changed_names(hub, head, tip) <= may_change:
             return PullRequest(number, tip.commit)
     return None
+
+
+def url_of(hub: Hub, repo_id: str, number: int) -> str:
+    return f"{hub.endpoint}/{repo_id}/discussions/{number}"
+
+
+def report_update(hub: Hub, repo_id: str, ref: str, outcome: Outcome) -> None:
+    """The first comment of a pull request describes its first commit. A later commit gets a comment of its own."""
+    number = int(ref.removeprefix("refs/pr/"))
+    outcome.pull_request = url_of(hub, repo_id, number)
+    description = outcome.description
+    if outcome.status != "pushed" or description is None:
+        return
+    try:
+        hub.once(f"comment on pull request {number}", lambda: hub.api.comment_discussion(repo_id, number, description))
+    except HubError as error:
+        outcome.notes.append(f"{error} The commit's message says the same.")
 
 
 def _open_numbers(hub: Hub, repo_id: str) -> list[int]:
@@ -61,14 +76,6 @@ def _newest_numbers(hub: Hub, repo_id: str) -> list[int]:
         return sorted(numbers, reverse=True)[:_NEWEST_REFS]
 
     return hub.call(f"list the refs of {repo_id}", request)
-
-
-def _fulfils(proposed: Published, package: Package, plan: Plan) -> bool:
-    """Whether it has the bundle's files, and none of those that the plan deletes."""
-    for name, data in package.files.items():
-        if name not in plan.kept and not proposed.holds(name, data):
-            return False
-    return proposed.tree.names.isdisjoint(plan.deleted)
 
 
 def _target(hub: Hub, repo_id: str, number: int) -> str | None:

@@ -30,11 +30,14 @@ class Reason:
 
 @dataclass
 class Outcome:
-    """What became of one bundle. `kept` are the repo's own files that stay in place of the bundle's."""
+    """What became of one bundle. `kept` are the repo's own files that stay in place of the bundle's.
+
+    A push `into` a folder has no repo and no revision.
+    """
 
     folder: str
-    repo_id: str
-    revision: str
+    repo_id: str | None
+    revision: str | None
     status: Status = "skipped"
     commit: str | None = None
     url: str | None = None
@@ -50,6 +53,19 @@ class Outcome:
     differences: list[Difference] = field(default_factory=list)
     transformers: str | None = None
     """The version that the published tokenizer ran on, if it was compared."""
+    into: str | None = None
+    subfolder: str | None = None
+    description: str | None = None
+    """That of the pull request, in Markdown."""
+
+    @property
+    def destination(self) -> str:
+        place = self.into or self.repo_id or ""
+        if self.revision not in (None, "main"):
+            place += f"@{self.revision}"
+        if self.subfolder:
+            place += f" (in {self.subfolder})"
+        return place
 
 
 @dataclass(frozen=True)

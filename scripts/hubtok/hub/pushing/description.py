@@ -1,0 +1,177 @@
+"""What a push says of itself: the commit's message, and a pull request's description for the repo's owner.
+
+Whatever comes from the repo or the spec is written as code, so that it is no markup, no link and no mention.
+"""
+
+import json
+import posixpath
+import shlex
+from typing import NamedTuple
+
+from hubtok.files import CARD, LOCK_NAME, SPEC_NAME
+from hubtok.hub.pushing.guard import Judgement, loads_without_code
+from hubtok.hub.pushing.options import DEFAULT_BRANCH, Options
+from hubtok.hub.pushing.package import Package
+from hubtok.hub.pushing.plan import Plan
+from hubtok.hub.repo.auto_map import references, tokenizer_entry
+from hubtok.hub.repo.names import BACKEND, TOKENIZER_CONFIG
+from hubtok.hub.repo.selection import tokenizer_modules
+from hubtok.hub.repo.targets import holds_tokenizer
+from hubtok.observing.comparing.differences import Diff
+from hubtok.observing.comparing.interface.changes import Change
+from hubtok.observing.comparing.speed import TEXT_LENGTH
+from hubtok.observing.comparing.wording import change_in_words, in_words
+from hubtok.observing.running.environments import OLDEST
+from hubtok.rendering import markdown
+from hubtok.rendering.jinja import fill
+from hubtok.version import __version__
+
+_MOST_ITEMS = 30
+_SAME_SPEED = 1.2  # Timings of one and the same tokenizer are up to this far apart.
+_PURPOSES = {
+    SPEC_NAME: "The tokenizer's description, from which the rest is generated",
+    LOCK_NAME: "The hashes of these files, so that a later edit is noticed",
+    BACKEND: "The tokenizer in the format of the `tokenizers` library",
+    TOKENIZER_CONFIG: "Tells transformers which class to load",
+    CARD: "The card",
+}
+
+
+class _FileRow(NamedTuple):
+    path: str
+    action: str
+    purpose: str
+
+
+def commit_message(package: Package, plan: Plan, options: Options, description: str | None) -> tuple[str, str]:
+    """The title and the body. A pull request's description follows whatever --message says."""
+    if options.message:
+        message = options.message.strip()
+    elif plan.changed:
+        message = f"Update {package.spec.class_name} with hubtok"
+    else:
+        message = f"Add {package.spec.class_name} with hubtok"
+    title, _, body = message.partition("\n")
+    return title.strip(), "\n\n".join(filter(None, [body.strip(), description]))
+
+
+def snippet(package: Package, source: str, *, revision: str | None = None, subfolder: str | None = None) -> str:
+    """The code that loads the tokenizer from a repo or a folder."""
+    arguments = [json.dumps(source, ensure_ascii=False)]
+    if revision:
+        arguments.append(f"revision={json.dumps(revision)}")
+    if subfolder:
+        arguments.append(f"subfolder={json.dumps(subfolder, ensure_ascii=False)}")
+    if package.code:
+        arguments.append("trust_remote_code=True")
+    return f"from transformers import AutoTokenizer\ntokenizer = AutoTokenizer.from_pretrained({', '.join(arguments)})"
+
+
+def describe(package: Package, judgement: Judgement, options: Options) -> str:
+    """Markdown."""
+    published = judgement.published
+    compared = judgement.compared
+    diff = compared.diff
+    changes = diff.interface if diff else ()
+    old_classes = [each.class_name for each in references(tokenizer_entry(published.tree))]
+    changed_names = {change.name for change in changes}
+    ref = options.revision if options.revision_is_pull_request else "refs/pr/N"
+    return fill(
+        "pull_request.md.jinja",
+        spec=package.spec,
+        package=package,
+        version=__version__,
+        oldest=OLDEST,
+        is_update=options.revision_is_pull_request,
+        had_tokenizer=holds_tokenizer(published.tree),
+        was_generated=published.lock is not None,
+        old_class=next(iter(old_classes), None),
+        frees_from_code=package.spec.remote_code != "required" and not loads_without_code(published.tree),
+        compared=compared,
+        diff=diff,
+        is_complete=diff is not None and not any(each.kind.startswith("load.") for each in diff.differences),
+        same_ids=not any(each.changes_input for each in compared.differences),
+        versions=_versions(diff),
+        script=options.script,
+        differences=_few(_differences(diff)),
+        doubts=_few(diff.doubts() if diff else []),
+        kept_names=[name for name in compared.kept_names if name not in changed_names],
+        changes=_few([_change_with_places(change) for change in changes]),
+        waived=_few([reason.message for reason in judgement.waived if reason.kind != "ids"]),
+        text_length=TEXT_LENGTH,
+        files=_file_rows(package, judgement.plan),
+        old_modules=[name for name in tokenizer_modules(published.tree) if name not in judgement.plan.touched],
+        snippet=snippet(package, published.repo_id or "", revision=ref, subfolder=options.subfolder),
+        repo=published.repo_id,
+        diff_command=_diff_command(published.repo_id or "", ref, options),
+        subfolder=options.subfolder,
+        ref=ref,
+        times=_times,
+        markdown=markdown,
+    ).strip()
+
+
+def _diff_command(repo_id: str, ref: str, options: Options) -> str:
+    old = repo_id
+    if options.revision not in (DEFAULT_BRANCH, ref):
+        old += f"@{options.revision}"
+    words = ["hubtok", "diff", old, f"{repo_id}@{ref}", "--trust-remote-code"]
+    if options.subfolder:
+        words += ["--subfolder", options.subfolder]
+    for package in options.setup.packages:
+        words += ["--with", package]
+    return shlex.join(words)
+
+
+def _versions(diff: Diff | None) -> list[str]:
+    if diff is None:
+        return []
+    return list(dict.fromkeys(filter(None, [diff.transformers, diff.new_transformers, *diff.versions])))
+
+
+def _differences(diff: Diff | None) -> list[str]:
+    """Those of names have a section of their own."""
+    if diff is None:
+        return []
+    told_by_name = {change.kind for change in diff.interface}
+    return in_words(each for each in diff.differences if each.kind not in told_by_name)
+
+
+def _change_with_places(change: Change) -> str:
+    if not change.places:
+        return f"{change_in_words(change)} No use of it was found in this repo."
+    places = markdown.codes(map(str, change.places[:3]))
+    return f"{change_in_words(change)} It is used in {places}."
+
+
+def _few(items: list[str]) -> list[str]:
+    if len(items) <= _MOST_ITEMS:
+        return items
+    return [*items[:_MOST_ITEMS], f"And {len(items) - _MOST_ITEMS:,} more."]
+
+
+def _times(ratio: float) -> str:
+    if ratio >= 10:
+        return f"{ratio:,.0f} times as fast"
+    if ratio >= _SAME_SPEED:
+        return f"{ratio:.1f} times as fast"
+    if ratio > 1 / _SAME_SPEED:
+        return "about as fast"
+    return f"slower (it takes {1 / ratio:.1f} times as long)"
+
+
+def _file_rows(package: Package, plan: Plan) -> list[_FileRow]:
+    rows = [_FileRow(path, "added", _purpose(package, path)) for path in plan.added]
+    rows += [_FileRow(path, "changed", _purpose(package, path)) for path in plan.changed]
+    return rows + [_FileRow(path, "deleted", "No part of the new tokenizer") for path in plan.deleted]
+
+
+def _purpose(package: Package, path: str) -> str:
+    name = posixpath.basename(path)
+    if name in package.code:
+        return "The class. It is generated, and `hubtok audit` checks that"
+    if name.endswith(".py"):
+        return "Hand-written code, which is copied into the class"
+    if name.endswith(".jinja"):
+        return "A chat template"
+    return _PURPOSES.get(name, "Data of the tokenizer")

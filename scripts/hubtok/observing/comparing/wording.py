@@ -1,0 +1,85 @@
+"""Differences in plain words, for those who have never seen hubtok: the readers of a card or of a pull request."""
+
+import re
+from collections.abc import Iterable
+
+from hubtok.observing.child.faults import shorten
+from hubtok.observing.comparing.differences import Difference, Scope
+from hubtok.observing.comparing.interface.changes import Change
+from hubtok.rendering.markdown import code
+
+_LONGEST_VALUE = 120
+_MOST_TELLING_FIRST: list[Scope | None] = ["corpus", "own", None, "foreign"]
+_WHERE: dict[Scope | None, str] = {
+    "corpus": "This happens on real texts.",
+    "own": "This happens on ordinary input.",
+    "foreign": "This was seen only with characters that the vocabulary lacks.",
+}
+_KINDS_OF_A_VALUE = ("vocab.", "special.changed", "special.added", "special.named", "special.status", "default.")
+_KINDS_OF_A_NAME = ("api.attribute", "api.argument")
+
+
+def in_words(differences: Iterable[Difference], changes: Iterable[Change] = ()) -> list[str]:
+    """A few sentences for each kind of difference, and for each changed name. Code stands between backticks."""
+    changes = list(changes)
+    told_by_name = {change.kind for change in changes}
+    by_topic: dict[str, list[Difference]] = {}
+    for difference in differences:
+        if difference.kind not in told_by_name:
+            by_topic.setdefault(_topic(difference), []).append(difference)
+    most_telling = [min(same, key=lambda each: _MOST_TELLING_FIRST.index(each.scope)) for same in by_topic.values()]
+    return [*map(_difference_in_words, most_telling), *map(change_in_words, changes)]
+
+
+def change_in_words(change: Change) -> str:
+    if change.kind in _KINDS_OF_A_NAME:
+        return change.summary
+    return f"{change.summary} For example, {_result(change.example, change.old, change.new)}."
+
+
+def _topic(difference: Difference) -> str:
+    """What made the old tokenizer raise did so in every kind of call. That is one thing to tell."""
+    if difference.kind.startswith("old-raises."):
+        return "old-raises"
+    return difference.kind
+
+
+def _difference_in_words(difference: Difference) -> str:
+    example, old, new = difference.typical or (difference.example, difference.old, difference.new)
+    if difference.kind.startswith("old-raises."):
+        return f"Some calls that raised an error now work. For example, {_result(example, old, new)}."
+    if difference.kind.startswith("default."):
+        return f"{_value(example, old, new)}."
+    if difference.kind.startswith(_KINDS_OF_A_VALUE):
+        instance = _value(example, old, new)
+    else:
+        instance = _result(example, old, new)
+    sentences = [_as_sentence(difference.summary), _WHERE.get(difference.scope), f"For example, {instance}."]
+    return " ".join(filter(None, sentences))
+
+
+def _as_sentence(summary: str) -> str:
+    """One that starts with a name, such as tokenize, keeps its letter case."""
+    first_word = summary.partition(" ")[0].rstrip(",")
+    if "_" in first_word or first_word in ("encode", "tokenize", "len", "transformers'"):
+        return f"{summary}."
+    return f"{summary[0].upper()}{summary[1:]}."
+
+
+def _value(name: str, old: str, new: str) -> str:
+    return f"{_code(name)} was {_code(old)}, and is now {_code(new)}"
+
+
+def _result(call: str, old: str, new: str) -> str:
+    call = re.sub(r"^tok\b", "tokenizer", call)
+    return f"{_code(call)} {_outcome(old, 'gave', 'raised')}, and now {_outcome(new, 'gives', 'raises')}"
+
+
+def _outcome(answer: str, gives: str, raises: str) -> str:
+    if answer.startswith("raises "):
+        return f"{raises} {_code(answer.removeprefix('raises '))}"
+    return f"{gives} {_code(answer)}"
+
+
+def _code(text: str) -> str:
+    return code(shorten(text, _LONGEST_VALUE))
