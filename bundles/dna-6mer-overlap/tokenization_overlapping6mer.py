@@ -27,7 +27,7 @@ import os
 import re
 import warnings
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import accumulate, groupby, repeat, takewhile
 from logging import getLogger
@@ -112,34 +112,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
     # A character that has no token and divides the text, if there is one.
     "gap": "",
     # What characters become before a text is split into tokens.
-    "changes": {
-        "a": "A", "c": "C", "g": "G", "t": "T", "\xdf": "SS", "\u0149": "\u02bcN", "\u01f0": "J\u030c",
-        "\u0390": "\u0399\u0308\u0301", "\u03b0": "\u03a5\u0308\u0301", "\u0587": "\u0535\u0552", "\u1e96": "H\u0331",
-        "\u1e97": "T\u0308", "\u1e98": "W\u030a", "\u1e99": "Y\u030a", "\u1e9a": "A\u02be", "\u1f50": "\u03a5\u0313",
-        "\u1f52": "\u03a5\u0313\u0300", "\u1f54": "\u03a5\u0313\u0301", "\u1f56": "\u03a5\u0313\u0342",
-        "\u1f80": "\u1f08\u0399", "\u1f81": "\u1f09\u0399", "\u1f82": "\u1f0a\u0399", "\u1f83": "\u1f0b\u0399",
-        "\u1f84": "\u1f0c\u0399", "\u1f85": "\u1f0d\u0399", "\u1f86": "\u1f0e\u0399", "\u1f87": "\u1f0f\u0399",
-        "\u1f88": "\u1f08\u0399", "\u1f89": "\u1f09\u0399", "\u1f8a": "\u1f0a\u0399", "\u1f8b": "\u1f0b\u0399",
-        "\u1f8c": "\u1f0c\u0399", "\u1f8d": "\u1f0d\u0399", "\u1f8e": "\u1f0e\u0399", "\u1f8f": "\u1f0f\u0399",
-        "\u1f90": "\u1f28\u0399", "\u1f91": "\u1f29\u0399", "\u1f92": "\u1f2a\u0399", "\u1f93": "\u1f2b\u0399",
-        "\u1f94": "\u1f2c\u0399", "\u1f95": "\u1f2d\u0399", "\u1f96": "\u1f2e\u0399", "\u1f97": "\u1f2f\u0399",
-        "\u1f98": "\u1f28\u0399", "\u1f99": "\u1f29\u0399", "\u1f9a": "\u1f2a\u0399", "\u1f9b": "\u1f2b\u0399",
-        "\u1f9c": "\u1f2c\u0399", "\u1f9d": "\u1f2d\u0399", "\u1f9e": "\u1f2e\u0399", "\u1f9f": "\u1f2f\u0399",
-        "\u1fa0": "\u1f68\u0399", "\u1fa1": "\u1f69\u0399", "\u1fa2": "\u1f6a\u0399", "\u1fa3": "\u1f6b\u0399",
-        "\u1fa4": "\u1f6c\u0399", "\u1fa5": "\u1f6d\u0399", "\u1fa6": "\u1f6e\u0399", "\u1fa7": "\u1f6f\u0399",
-        "\u1fa8": "\u1f68\u0399", "\u1fa9": "\u1f69\u0399", "\u1faa": "\u1f6a\u0399", "\u1fab": "\u1f6b\u0399",
-        "\u1fac": "\u1f6c\u0399", "\u1fad": "\u1f6d\u0399", "\u1fae": "\u1f6e\u0399", "\u1faf": "\u1f6f\u0399",
-        "\u1fb2": "\u1fba\u0399", "\u1fb3": "\u0391\u0399", "\u1fb4": "\u0386\u0399", "\u1fb6": "\u0391\u0342",
-        "\u1fb7": "\u0391\u0342\u0399", "\u1fbc": "\u0391\u0399", "\u1fc2": "\u1fca\u0399", "\u1fc3": "\u0397\u0399",
-        "\u1fc4": "\u0389\u0399", "\u1fc6": "\u0397\u0342", "\u1fc7": "\u0397\u0342\u0399", "\u1fcc": "\u0397\u0399",
-        "\u1fd2": "\u0399\u0308\u0300", "\u1fd3": "\u0399\u0308\u0301", "\u1fd6": "\u0399\u0342",
-        "\u1fd7": "\u0399\u0308\u0342", "\u1fe2": "\u03a5\u0308\u0300", "\u1fe3": "\u03a5\u0308\u0301",
-        "\u1fe4": "\u03a1\u0313", "\u1fe6": "\u03a5\u0342", "\u1fe7": "\u03a5\u0308\u0342", "\u1ff2": "\u1ffa\u0399",
-        "\u1ff3": "\u03a9\u0399", "\u1ff4": "\u038f\u0399", "\u1ff6": "\u03a9\u0342", "\u1ff7": "\u03a9\u0342\u0399",
-        "\u1ffc": "\u03a9\u0399", "\ufb00": "FF", "\ufb01": "FI", "\ufb02": "FL", "\ufb03": "FFI", "\ufb04": "FFL",
-        "\ufb05": "ST", "\ufb06": "ST", "\ufb13": "\u0544\u0546", "\ufb14": "\u0544\u0535", "\ufb15": "\u0544\u053b",
-        "\ufb16": "\u054e\u0546", "\ufb17": "\u0544\u053d",
-    },
+    "changes": {"a": "A", "c": "C", "g": "G", "t": "T"},
     # Whether text outside ASCII is left to the backend.
     "ascii_only": False,
 }
@@ -1418,7 +1391,7 @@ Row = Union[bytes, list[int], np.ndarray]
 
 
 def _bare_copy(backend: Tokenizer) -> Tokenizer:
-    """A backend that cuts text as this one does, and has no added tokens or template. It shares the vocabulary."""
+    """A backend that splits text as this one does, and has no added tokens or template. It shares the vocabulary."""
     copy = Tokenizer(backend.model)
     if backend.normalizer is not None:
         copy.normalizer = backend.normalizer
@@ -1428,23 +1401,7 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
 
 
 class _BaseEngine:
-    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster.
-
-    An engine is made whenever a tokenizer is loaded, so it builds large tables only when it first needs them.
-    """
-
-    # The kind of model that the family's tokenizer.json has.
-    model_type = ""
-
-    # How many tokens at the end of a text can change when more text follows. None means any number, and then all
-    # of a long text is encoded before it is truncated.
-    unsettled_tokens: int | None = None
-
-    # Whether `spans` is worth asking.
-    knows_spans = False
-
-    # Whether the backend turns invalid UTF-8 into the same U+FFFDs as `to_text` does.
-    backend_replaces_alike = False
+    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
         self.backend = _bare_copy(backend)
@@ -1461,10 +1418,6 @@ class _BaseEngine:
     def encode_by_backend(self, text: bytes) -> list[int]:
         return self.backend.encode(text.decode()).ids
 
-    def spans(self, text: bytes) -> np.ndarray | None:
-        """The first character of each token and the one past its last, as two columns. None if it cannot tell."""
-        return None
-
     def spellings(self) -> dict[int, str]:
         """How tokenizer.json spells each ordinary token."""
         return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
@@ -1477,58 +1430,41 @@ class _BaseEngine:
         """The last step of decoding."""
         return joined_pieces.decode("utf-8", errors)
 
-    @staticmethod
-    def as_continuation(text: str, spellings: list[str]) -> str:
-        """`text` is what these tokens decode to alone. This is what they decode to after other text."""
-        return text
-
-    def fault(self) -> str | None:
-        """Why the backend cannot be this tokenizer's, even after an edit. None if it can."""
-        if type(self.backend.model).__name__ != self.model_type:
-            return f"its model is not {self.model_type}"
-        return None
-
 
 # --- engine: changing ---
-# For engines that change characters, such as to upper case, before they cut a text.
+# For engines that change characters, such as to upper case, before they split a text.
 
 
 class _ChangingEngine(_BaseEngine):
-    """`changes` is what characters become. With `ascii_only` it is complete for ASCII only."""
+    """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
     ) -> None:
         super().__init__(backend, ordinary_ids)
-        self.changes = str.maketrans(changes)
+        self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
-        if ascii_only:
-            self.unsettled_tokens = None  # Unicode normalization can look any distance ahead.
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        rows: list[Row] = []
-        for text in texts:
-            if text.isascii():
-                rows.append(next(ascii_rows))
-            else:
-                rows.append(self.encode_by_backend(text))
-        return rows
+        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        """The ids of texts that `changes` is complete for. The changes are not yet made."""
+        """The ids of texts that are not left to the backend. The changes are not yet made."""
         raise NotImplementedError
 
-    def changed(self, texts: list[bytes]) -> list[bytes]:
+    def changed(self, text: bytes) -> bytes:
         if not self.changes:
-            return texts
-        return [text.decode().translate(self.changes).encode() for text in texts]
+            return text
+        return text.decode().translate(self.changes).encode()
 
 
 # --- engine: letters ---
-# For engines that cut a text of characters into pieces, and look each piece up whole.
+# For engines that split a text of characters into pieces, and look each piece up whole.
+
+_ASCII = bytes(range(128))
 
 
 def _code_points(text: str) -> np.ndarray:
@@ -1548,9 +1484,8 @@ class _LetterEngine(_ChangingEngine):
     """A piece that is no token has `unknown_id`. With `fuse_unknown`, a run of such pieces has one.
 
     `gap`, if there is one, is the character that dropped whitespace has become. No piece and no run crosses it.
+    `changes` is for ASCII. What another character becomes is asked of the backend, when it is first met.
     """
-
-    model_type = "WordPiece"
 
     def __init__(
         self,
@@ -1566,33 +1501,46 @@ class _LetterEngine(_ChangingEngine):
         self.unknown_id = unknown_id
         self.fuse_unknown = fuse_unknown
         self.gap = gap
+        self.normalizer = self.backend.normalizer
+
+        # The arguments of `bytes.translate`, which can make the changes if no character becomes several bytes.
+        outcomes = [self.changes.get(code, chr(code)).encode() for code in range(128)]
+        self.dropped_bytes = bytes(code for code, outcome in enumerate(outcomes) if not outcome)
+        self.changed_bytes = None
+        if max(map(len, outcomes)) <= 1:
+            self.changed_bytes = b"".join(outcome or b"?" for outcome in outcomes) + bytes(range(128, 256))
+
+    def changed(self, text: bytes) -> bytes:
+        if self.normalizer is None:
+            return text
+        others = set() if text.isascii() else set(text.translate(None, _ASCII).decode())
+        for character in others:
+            if ord(character) not in self.changes:
+                self.changes[ord(character)] = self.normalizer.normalize_str(character)
+        if self.changed_bytes and all(self.changes[ord(character)] == character for character in others):
+            return text.translate(self.changed_bytes, self.dropped_bytes)
+        return super().changed(text)
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        texts = self.changed(texts)
+        texts = list(map(self.changed, texts))
         if not self.fuse_unknown:
             return self.look_up(texts)
         if not self.gap:
-            return [self._fused(row) for row in self.look_up(texts)]
+            return list(map(self.fused, self.look_up(texts)))
         parts_of_texts = [text.split(self.gap.encode()) for text in texts]
-        rows = map(self._fused, self.look_up([part for parts in parts_of_texts for part in parts]))
-        return [np.concatenate([next(rows) for _ in parts]) for parts in parts_of_texts]
+        rows = map(self.fused, self.look_up([part for parts in parts_of_texts for part in parts]))
+        return [_concatenated([next(rows) for _ in parts]) for parts in parts_of_texts]
 
     def look_up(self, texts: list[bytes]) -> list[Row]:
         """The id of each piece of each text. The changes are made, and no unknowns are fused."""
         raise NotImplementedError
 
-    def _fused(self, row: Row) -> np.ndarray:
-        ids = np.asarray(row, np.int32)
+    def fused(self, row: Row) -> Row:
+        if self.unknown_id < 0 or self.unknown_id not in row:
+            return row
+        ids = _concatenated([row])
         is_unknown = ids == self.unknown_id
-        is_kept = np.ones(len(ids), bool)
-        is_kept[1:] = ~(is_unknown[1:] & is_unknown[:-1])
-        return ids[is_kept]
-
-    def fault(self) -> str | None:
-        fault = super().fault()
-        if fault is None and self.unknown_id >= 0 and self.backend.token_to_id(self.backend.model.unk_token) is None:
-            return "its model lacks the unknown token"
-        return fault
+        return ids[~(is_unknown & np.append(False, is_unknown[:-1]))]
 
 
 # --- engine: kmer ---
@@ -1600,6 +1548,7 @@ class _LetterEngine(_ChangingEngine):
 
 _FEWEST_CHARACTERS_FOR_NUMPY = 200
 _TEXTS_AT_ONCE = 64  # The arrays of this many texts stay in the processor's cache.
+_LETTERS_AT_ONCE = 2**18  # Each letter that is in no k-mer takes some 60 bytes on the way.
 _MOST_NUMBERS = 2**24  # The size of the largest table of k-mers.
 
 
@@ -1609,6 +1558,7 @@ class _KmerTable:
     def __init__(self, ids: dict[str, int], k: int, letters: list[str], unknown_id: int) -> None:
         self.k = k
         self.unknown_id = unknown_id
+        self.letters = "".join(letters)
         self.base = len(letters)
         self.foreign_letter = next(chr(code) for code in range(len(letters) + 1) if chr(code) not in letters)
         self.foreign_digit = len(letters)
@@ -1653,7 +1603,26 @@ class _KmerTable:
         counts = [len(range(0, len(sequence) - shortest_window + 1, stride)) for sequence in sequences]
         return [ids[start : start + count] for start, count in zip(starts, counts)]
 
-    def cut_with_restarts(self, sequences: list[str]) -> list[Row]:
+    def cut_in_parts(self, sequences: list[str]) -> list[Row]:
+        """As `_cut_with_restarts`, in little memory."""
+        if sum(map(len, sequences)) <= 2 * _LETTERS_AT_ONCE:
+            return self._cut_with_restarts(sequences)
+        return [
+            np.concatenate([self._cut_with_restarts([part])[0] for part in self._parts(each)]) for each in sequences
+        ]
+
+    def _parts(self, sequence: str) -> Iterator[str]:
+        """Each part ends where a window would start."""
+        start = 0
+        while len(sequence) - start > _LETTERS_AT_ONCE:
+            part = sequence[start : start + _LETTERS_AT_ONCE]
+            last_run = len(part) - len(part.rstrip(self.letters))
+            size = len(part) - last_run % self.k
+            yield part[:size]
+            start += size
+        yield sequence[start:]
+
+    def _cut_with_restarts(self, sequences: list[str]) -> list[Row]:
         """Each run of letters is whole k-mers, then single letters: its rest, and the foreign letter that ends it."""
         code_points = _code_points(self.foreign_letter.join([*sequences, ""]))
         digits = self.digit_of.take(code_points, mode="clip")
@@ -1692,7 +1661,6 @@ class _Engine(_LetterEngine):
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, k: int, stride: int, leftover: str, **settings: Any
     ) -> None:
-        self.unsettled_tokens = k + 1
         super().__init__(backend, ordinary_ids, **settings)
         self.k = k
         self.stride = stride
@@ -1716,7 +1684,7 @@ class _Engine(_LetterEngine):
         for start in range(0, len(sequences), _TEXTS_AT_ONCE):
             group = sequences[start : start + _TEXTS_AT_ONCE]
             if self.leftover == "singles":
-                rows += self.table.cut_with_restarts(group)
+                rows += self.table.cut_in_parts(group)
             else:
                 rows += self.table.cut_in_fixed_frame(group, self.stride, self.leftover == "unknown")
         return rows

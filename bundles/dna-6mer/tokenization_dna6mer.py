@@ -25,7 +25,7 @@ import os
 import re
 import warnings
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import accumulate, groupby, repeat, takewhile
 from logging import getLogger
@@ -1390,7 +1390,7 @@ Row = Union[bytes, list[int], np.ndarray]
 
 
 def _bare_copy(backend: Tokenizer) -> Tokenizer:
-    """A backend that cuts text as this one does, and has no added tokens or template. It shares the vocabulary."""
+    """A backend that splits text as this one does, and has no added tokens or template. It shares the vocabulary."""
     copy = Tokenizer(backend.model)
     if backend.normalizer is not None:
         copy.normalizer = backend.normalizer
@@ -1400,23 +1400,7 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
 
 
 class _BaseEngine:
-    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster.
-
-    An engine is made whenever a tokenizer is loaded, so it builds large tables only when it first needs them.
-    """
-
-    # The kind of model that the family's tokenizer.json has.
-    model_type = ""
-
-    # How many tokens at the end of a text can change when more text follows. None means any number, and then all
-    # of a long text is encoded before it is truncated.
-    unsettled_tokens: int | None = None
-
-    # Whether `spans` is worth asking.
-    knows_spans = False
-
-    # Whether the backend turns invalid UTF-8 into the same U+FFFDs as `to_text` does.
-    backend_replaces_alike = False
+    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
         self.backend = _bare_copy(backend)
@@ -1433,10 +1417,6 @@ class _BaseEngine:
     def encode_by_backend(self, text: bytes) -> list[int]:
         return self.backend.encode(text.decode()).ids
 
-    def spans(self, text: bytes) -> np.ndarray | None:
-        """The first character of each token and the one past its last, as two columns. None if it cannot tell."""
-        return None
-
     def spellings(self) -> dict[int, str]:
         """How tokenizer.json spells each ordinary token."""
         return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
@@ -1449,58 +1429,41 @@ class _BaseEngine:
         """The last step of decoding."""
         return joined_pieces.decode("utf-8", errors)
 
-    @staticmethod
-    def as_continuation(text: str, spellings: list[str]) -> str:
-        """`text` is what these tokens decode to alone. This is what they decode to after other text."""
-        return text
-
-    def fault(self) -> str | None:
-        """Why the backend cannot be this tokenizer's, even after an edit. None if it can."""
-        if type(self.backend.model).__name__ != self.model_type:
-            return f"its model is not {self.model_type}"
-        return None
-
 
 # --- engine: changing ---
-# For engines that change characters, such as to upper case, before they cut a text.
+# For engines that change characters, such as to upper case, before they split a text.
 
 
 class _ChangingEngine(_BaseEngine):
-    """`changes` is what characters become. With `ascii_only` it is complete for ASCII only."""
+    """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
     ) -> None:
         super().__init__(backend, ordinary_ids)
-        self.changes = str.maketrans(changes)
+        self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
-        if ascii_only:
-            self.unsettled_tokens = None  # Unicode normalization can look any distance ahead.
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        rows: list[Row] = []
-        for text in texts:
-            if text.isascii():
-                rows.append(next(ascii_rows))
-            else:
-                rows.append(self.encode_by_backend(text))
-        return rows
+        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        """The ids of texts that `changes` is complete for. The changes are not yet made."""
+        """The ids of texts that are not left to the backend. The changes are not yet made."""
         raise NotImplementedError
 
-    def changed(self, texts: list[bytes]) -> list[bytes]:
+    def changed(self, text: bytes) -> bytes:
         if not self.changes:
-            return texts
-        return [text.decode().translate(self.changes).encode() for text in texts]
+            return text
+        return text.decode().translate(self.changes).encode()
 
 
 # --- engine: letters ---
-# For engines that cut a text of characters into pieces, and look each piece up whole.
+# For engines that split a text of characters into pieces, and look each piece up whole.
+
+_ASCII = bytes(range(128))
 
 
 def _code_points(text: str) -> np.ndarray:
@@ -1520,9 +1483,8 @@ class _LetterEngine(_ChangingEngine):
     """A piece that is no token has `unknown_id`. With `fuse_unknown`, a run of such pieces has one.
 
     `gap`, if there is one, is the character that dropped whitespace has become. No piece and no run crosses it.
+    `changes` is for ASCII. What another character becomes is asked of the backend, when it is first met.
     """
-
-    model_type = "WordPiece"
 
     def __init__(
         self,
@@ -1538,33 +1500,46 @@ class _LetterEngine(_ChangingEngine):
         self.unknown_id = unknown_id
         self.fuse_unknown = fuse_unknown
         self.gap = gap
+        self.normalizer = self.backend.normalizer
+
+        # The arguments of `bytes.translate`, which can make the changes if no character becomes several bytes.
+        outcomes = [self.changes.get(code, chr(code)).encode() for code in range(128)]
+        self.dropped_bytes = bytes(code for code, outcome in enumerate(outcomes) if not outcome)
+        self.changed_bytes = None
+        if max(map(len, outcomes)) <= 1:
+            self.changed_bytes = b"".join(outcome or b"?" for outcome in outcomes) + bytes(range(128, 256))
+
+    def changed(self, text: bytes) -> bytes:
+        if self.normalizer is None:
+            return text
+        others = set() if text.isascii() else set(text.translate(None, _ASCII).decode())
+        for character in others:
+            if ord(character) not in self.changes:
+                self.changes[ord(character)] = self.normalizer.normalize_str(character)
+        if self.changed_bytes and all(self.changes[ord(character)] == character for character in others):
+            return text.translate(self.changed_bytes, self.dropped_bytes)
+        return super().changed(text)
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        texts = self.changed(texts)
+        texts = list(map(self.changed, texts))
         if not self.fuse_unknown:
             return self.look_up(texts)
         if not self.gap:
-            return [self._fused(row) for row in self.look_up(texts)]
+            return list(map(self.fused, self.look_up(texts)))
         parts_of_texts = [text.split(self.gap.encode()) for text in texts]
-        rows = map(self._fused, self.look_up([part for parts in parts_of_texts for part in parts]))
-        return [np.concatenate([next(rows) for _ in parts]) for parts in parts_of_texts]
+        rows = map(self.fused, self.look_up([part for parts in parts_of_texts for part in parts]))
+        return [_concatenated([next(rows) for _ in parts]) for parts in parts_of_texts]
 
     def look_up(self, texts: list[bytes]) -> list[Row]:
         """The id of each piece of each text. The changes are made, and no unknowns are fused."""
         raise NotImplementedError
 
-    def _fused(self, row: Row) -> np.ndarray:
-        ids = np.asarray(row, np.int32)
+    def fused(self, row: Row) -> Row:
+        if self.unknown_id < 0 or self.unknown_id not in row:
+            return row
+        ids = _concatenated([row])
         is_unknown = ids == self.unknown_id
-        is_kept = np.ones(len(ids), bool)
-        is_kept[1:] = ~(is_unknown[1:] & is_unknown[:-1])
-        return ids[is_kept]
-
-    def fault(self) -> str | None:
-        fault = super().fault()
-        if fault is None and self.unknown_id >= 0 and self.backend.token_to_id(self.backend.model.unk_token) is None:
-            return "its model lacks the unknown token"
-        return fault
+        return ids[~(is_unknown & np.append(False, is_unknown[:-1]))]
 
 
 # --- engine: kmer ---
@@ -1572,6 +1547,7 @@ class _LetterEngine(_ChangingEngine):
 
 _FEWEST_CHARACTERS_FOR_NUMPY = 200
 _TEXTS_AT_ONCE = 64  # The arrays of this many texts stay in the processor's cache.
+_LETTERS_AT_ONCE = 2**18  # Each letter that is in no k-mer takes some 60 bytes on the way.
 _MOST_NUMBERS = 2**24  # The size of the largest table of k-mers.
 
 
@@ -1581,6 +1557,7 @@ class _KmerTable:
     def __init__(self, ids: dict[str, int], k: int, letters: list[str], unknown_id: int) -> None:
         self.k = k
         self.unknown_id = unknown_id
+        self.letters = "".join(letters)
         self.base = len(letters)
         self.foreign_letter = next(chr(code) for code in range(len(letters) + 1) if chr(code) not in letters)
         self.foreign_digit = len(letters)
@@ -1625,7 +1602,26 @@ class _KmerTable:
         counts = [len(range(0, len(sequence) - shortest_window + 1, stride)) for sequence in sequences]
         return [ids[start : start + count] for start, count in zip(starts, counts)]
 
-    def cut_with_restarts(self, sequences: list[str]) -> list[Row]:
+    def cut_in_parts(self, sequences: list[str]) -> list[Row]:
+        """As `_cut_with_restarts`, in little memory."""
+        if sum(map(len, sequences)) <= 2 * _LETTERS_AT_ONCE:
+            return self._cut_with_restarts(sequences)
+        return [
+            np.concatenate([self._cut_with_restarts([part])[0] for part in self._parts(each)]) for each in sequences
+        ]
+
+    def _parts(self, sequence: str) -> Iterator[str]:
+        """Each part ends where a window would start."""
+        start = 0
+        while len(sequence) - start > _LETTERS_AT_ONCE:
+            part = sequence[start : start + _LETTERS_AT_ONCE]
+            last_run = len(part) - len(part.rstrip(self.letters))
+            size = len(part) - last_run % self.k
+            yield part[:size]
+            start += size
+        yield sequence[start:]
+
+    def _cut_with_restarts(self, sequences: list[str]) -> list[Row]:
         """Each run of letters is whole k-mers, then single letters: its rest, and the foreign letter that ends it."""
         code_points = _code_points(self.foreign_letter.join([*sequences, ""]))
         digits = self.digit_of.take(code_points, mode="clip")
@@ -1664,7 +1660,6 @@ class _Engine(_LetterEngine):
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, k: int, stride: int, leftover: str, **settings: Any
     ) -> None:
-        self.unsettled_tokens = k + 1
         super().__init__(backend, ordinary_ids, **settings)
         self.k = k
         self.stride = stride
@@ -1688,7 +1683,7 @@ class _Engine(_LetterEngine):
         for start in range(0, len(sequences), _TEXTS_AT_ONCE):
             group = sequences[start : start + _TEXTS_AT_ONCE]
             if self.leftover == "singles":
-                rows += self.table.cut_with_restarts(group)
+                rows += self.table.cut_in_parts(group)
             else:
                 rows += self.table.cut_in_fixed_frame(group, self.stride, self.leftover == "unknown")
         return rows

@@ -109,10 +109,15 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "gap": " ",
     # What characters become before a text is split into tokens.
     "changes": {
-        "\t": " ", "\n": " ", "\x0b": " ", "\x0c": " ", "\r": " ", "\x1c": " ", "\x1d": " ", "\x1e": " ", "\x1f": " ",
-        "\x85": " ", "\xa0": " ", "\u1680": " ", "\u2000": " ", "\u2001": " ", "\u2002": " ", "\u2003": " ",
-        "\u2004": " ", "\u2005": " ", "\u2006": " ", "\u2007": " ", "\u2008": " ", "\u2009": " ", "\u200a": " ",
-        "\u2028": " ", "\u2029": " ", "\u202f": " ", "\u205f": " ", "\u3000": " ",
+        "\t": " ",
+        "\n": " ",
+        "\x0b": " ",
+        "\x0c": " ",
+        "\r": " ",
+        "\x1c": " ",
+        "\x1d": " ",
+        "\x1e": " ",
+        "\x1f": " ",
     },
     # Whether text outside ASCII is left to the backend.
     "ascii_only": False,
@@ -1392,7 +1397,7 @@ Row = Union[bytes, list[int], np.ndarray]
 
 
 def _bare_copy(backend: Tokenizer) -> Tokenizer:
-    """A backend that cuts text as this one does, and has no added tokens or template. It shares the vocabulary."""
+    """A backend that splits text as this one does, and has no added tokens or template. It shares the vocabulary."""
     copy = Tokenizer(backend.model)
     if backend.normalizer is not None:
         copy.normalizer = backend.normalizer
@@ -1402,23 +1407,7 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
 
 
 class _BaseEngine:
-    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster.
-
-    An engine is made whenever a tokenizer is loaded, so it builds large tables only when it first needs them.
-    """
-
-    # The kind of model that the family's tokenizer.json has.
-    model_type = ""
-
-    # How many tokens at the end of a text can change when more text follows. None means any number, and then all
-    # of a long text is encoded before it is truncated.
-    unsettled_tokens: int | None = None
-
-    # Whether `spans` is worth asking.
-    knows_spans = False
-
-    # Whether the backend turns invalid UTF-8 into the same U+FFFDs as `to_text` does.
-    backend_replaces_alike = False
+    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
         self.backend = _bare_copy(backend)
@@ -1435,10 +1424,6 @@ class _BaseEngine:
     def encode_by_backend(self, text: bytes) -> list[int]:
         return self.backend.encode(text.decode()).ids
 
-    def spans(self, text: bytes) -> np.ndarray | None:
-        """The first character of each token and the one past its last, as two columns. None if it cannot tell."""
-        return None
-
     def spellings(self) -> dict[int, str]:
         """How tokenizer.json spells each ordinary token."""
         return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
@@ -1451,58 +1436,41 @@ class _BaseEngine:
         """The last step of decoding."""
         return joined_pieces.decode("utf-8", errors)
 
-    @staticmethod
-    def as_continuation(text: str, spellings: list[str]) -> str:
-        """`text` is what these tokens decode to alone. This is what they decode to after other text."""
-        return text
-
-    def fault(self) -> str | None:
-        """Why the backend cannot be this tokenizer's, even after an edit. None if it can."""
-        if type(self.backend.model).__name__ != self.model_type:
-            return f"its model is not {self.model_type}"
-        return None
-
 
 # --- engine: changing ---
-# For engines that change characters, such as to upper case, before they cut a text.
+# For engines that change characters, such as to upper case, before they split a text.
 
 
 class _ChangingEngine(_BaseEngine):
-    """`changes` is what characters become. With `ascii_only` it is complete for ASCII only."""
+    """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
     ) -> None:
         super().__init__(backend, ordinary_ids)
-        self.changes = str.maketrans(changes)
+        self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
-        if ascii_only:
-            self.unsettled_tokens = None  # Unicode normalization can look any distance ahead.
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        rows: list[Row] = []
-        for text in texts:
-            if text.isascii():
-                rows.append(next(ascii_rows))
-            else:
-                rows.append(self.encode_by_backend(text))
-        return rows
+        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        """The ids of texts that `changes` is complete for. The changes are not yet made."""
+        """The ids of texts that are not left to the backend. The changes are not yet made."""
         raise NotImplementedError
 
-    def changed(self, texts: list[bytes]) -> list[bytes]:
+    def changed(self, text: bytes) -> bytes:
         if not self.changes:
-            return texts
-        return [text.decode().translate(self.changes).encode() for text in texts]
+            return text
+        return text.decode().translate(self.changes).encode()
 
 
 # --- engine: letters ---
-# For engines that cut a text of characters into pieces, and look each piece up whole.
+# For engines that split a text of characters into pieces, and look each piece up whole.
+
+_ASCII = bytes(range(128))
 
 
 def _code_points(text: str) -> np.ndarray:
@@ -1522,9 +1490,8 @@ class _LetterEngine(_ChangingEngine):
     """A piece that is no token has `unknown_id`. With `fuse_unknown`, a run of such pieces has one.
 
     `gap`, if there is one, is the character that dropped whitespace has become. No piece and no run crosses it.
+    `changes` is for ASCII. What another character becomes is asked of the backend, when it is first met.
     """
-
-    model_type = "WordPiece"
 
     def __init__(
         self,
@@ -1540,167 +1507,92 @@ class _LetterEngine(_ChangingEngine):
         self.unknown_id = unknown_id
         self.fuse_unknown = fuse_unknown
         self.gap = gap
+        self.normalizer = self.backend.normalizer
+
+        # The arguments of `bytes.translate`, which can make the changes if no character becomes several bytes.
+        outcomes = [self.changes.get(code, chr(code)).encode() for code in range(128)]
+        self.dropped_bytes = bytes(code for code, outcome in enumerate(outcomes) if not outcome)
+        self.changed_bytes = None
+        if max(map(len, outcomes)) <= 1:
+            self.changed_bytes = b"".join(outcome or b"?" for outcome in outcomes) + bytes(range(128, 256))
+
+    def changed(self, text: bytes) -> bytes:
+        if self.normalizer is None:
+            return text
+        others = set() if text.isascii() else set(text.translate(None, _ASCII).decode())
+        for character in others:
+            if ord(character) not in self.changes:
+                self.changes[ord(character)] = self.normalizer.normalize_str(character)
+        if self.changed_bytes and all(self.changes[ord(character)] == character for character in others):
+            return text.translate(self.changed_bytes, self.dropped_bytes)
+        return super().changed(text)
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        texts = self.changed(texts)
+        texts = list(map(self.changed, texts))
         if not self.fuse_unknown:
             return self.look_up(texts)
         if not self.gap:
-            return [self._fused(row) for row in self.look_up(texts)]
+            return list(map(self.fused, self.look_up(texts)))
         parts_of_texts = [text.split(self.gap.encode()) for text in texts]
-        rows = map(self._fused, self.look_up([part for parts in parts_of_texts for part in parts]))
-        return [np.concatenate([next(rows) for _ in parts]) for parts in parts_of_texts]
+        rows = map(self.fused, self.look_up([part for parts in parts_of_texts for part in parts]))
+        return [_concatenated([next(rows) for _ in parts]) for parts in parts_of_texts]
 
     def look_up(self, texts: list[bytes]) -> list[Row]:
         """The id of each piece of each text. The changes are made, and no unknowns are fused."""
         raise NotImplementedError
 
-    def _fused(self, row: Row) -> np.ndarray:
-        ids = np.asarray(row, np.int32)
+    def fused(self, row: Row) -> Row:
+        if self.unknown_id < 0 or self.unknown_id not in row:
+            return row
+        ids = _concatenated([row])
         is_unknown = ids == self.unknown_id
-        is_kept = np.ones(len(ids), bool)
-        is_kept[1:] = ~(is_unknown[1:] & is_unknown[:-1])
-        return ids[is_kept]
-
-    def fault(self) -> str | None:
-        fault = super().fault()
-        if fault is None and self.unknown_id >= 0 and self.backend.token_to_id(self.backend.model.unk_token) is None:
-            return "its model lacks the unknown token"
-        return fault
+        return ids[~(is_unknown & np.append(False, is_unknown[:-1]))]
 
 
 # --- engine: alphabet ---
 # One token for each character of an alphabet.
 
-# What the tables hold for a character that is not exactly one token.
-_GAP = -1  # It has no token, and ends a run of unknown characters.
-_DROPPED = -2  # It has no token, as if it were not there.
-_SEVERAL = -3  # It is changed into several characters, as upper case makes "SS" of one letter.
-_GAP_BYTE = 255  # _GAP, in a row of bytes.
-
-
-class _CodePointTable:
-    """Encodes any text, by looking its code points up with numpy."""
-
-    def __init__(self, outcomes: dict[int, list[int]], *, unknown_id: int, fuse_unknown: bool) -> None:
-        """`outcomes` has the ids of each character that is not simply unknown, by code point."""
-        self.outcomes = outcomes
-        self.unknown_id = unknown_id
-        self.fuse_unknown = fuse_unknown
-        entries = {code: self._entry(ids) for code, ids in outcomes.items()}
-        self.table = _table_by_code_point(entries, default=unknown_id)
-
-    @staticmethod
-    def _entry(ids: list[int]) -> int:
-        if not ids:
-            return _DROPPED
-        if len(ids) > 1:
-            return _SEVERAL
-        return ids[0]
-
-    def encode(self, text: str) -> np.ndarray:
-        code_points = _code_points(text)
-        ids = self.table.take(code_points, mode="clip")
-        if ids.min(initial=0) <= _DROPPED:
-            ids = self._expanded(ids, code_points)
-            ids = ids[ids != _DROPPED]
-        if self.fuse_unknown:
-            is_unknown = ids == self.unknown_id
-            is_kept = ids != _GAP
-            is_kept[1:] &= ~(is_unknown[1:] & is_unknown[:-1])
-            ids = ids[is_kept]
-        return ids
-
-    def _expanded(self, ids: np.ndarray, code_points: np.ndarray) -> np.ndarray:
-        """Make room for the ids of each character that becomes several, and put them there."""
-        places = np.flatnonzero(ids == _SEVERAL)
-        if len(places) == 0:
-            return ids
-        outcomes = [self.outcomes[code] for code in code_points[places].tolist()]
-        extra_places = places.repeat([len(outcome) - 1 for outcome in outcomes])
-        ids = np.insert(ids, extra_places, _SEVERAL)
-        ids[ids == _SEVERAL] = [token_id for outcome in outcomes for token_id in outcome]
-        return ids
-
-
-class _AsciiTable:
-    """Encodes ASCII text faster, with bytes.translate. Each character must be at most one id, which fits a byte."""
-
-    def __init__(self, outcomes: dict[int, list[int]], *, unknown_id: int, fuse_unknown: bool) -> None:
-        self.unknown_id = unknown_id
-        self.fuse_unknown = fuse_unknown
-        self.dropped = bytes(code for code in range(128) if outcomes.get(code) == [])
-        table = bytearray([unknown_id] * 256)
-        for code in range(128):
-            if outcomes.get(code) == [_GAP]:
-                table[code] = _GAP_BYTE
-            elif outcomes.get(code):
-                table[code] = outcomes[code][0]
-        self.table = bytes(table)
-        unknown = re.escape(bytes([unknown_id]))
-        self.repeated_unknowns = re.compile(b"(?<=" + unknown + b")" + unknown + b"+")
-
-    def encode(self, texts: list[bytes]) -> list[Row]:
-        if self.fuse_unknown:
-            return [self._fused(text.translate(self.table, self.dropped)) for text in texts]
-        return [text.translate(self.table, self.dropped) for text in texts]
-
-    def _fused(self, row: bytes) -> bytes:
-        if self.unknown_id in row:
-            row = self.repeated_unknowns.sub(b"", row)
-        if _GAP_BYTE in row:
-            row = row.replace(bytes([_GAP_BYTE]), b"")
-        return row
-
 
 class _Engine(_LetterEngine):
-    """Each character is changed as `changes` says, and then has its own id or `unknown_id`."""
-
-    unsettled_tokens = 0
-    knows_spans = True
+    """Each character is changed, and then has its own id or `unknown_id`."""
 
     def __init__(self, backend: Tokenizer, ordinary_ids: list[range], **settings: Any) -> None:
         super().__init__(backend, ordinary_ids, **settings)
-        unknown_id = self.unknown_id
-        letter_ids = {letter: token_id for token_id, letter in self.spellings().items() if len(letter) == 1}
+        ids = {ord(letter): token_id for token_id, letter in self.spellings().items() if len(letter) == 1}
+        self.gap_id = max([self.unknown_id, *ids.values()]) + 1  # It keeps runs of unknowns apart, and is then removed.
         if self.gap:
-            letter_ids[self.gap] = _GAP
-        outcomes = {ord(letter): [token_id] for letter, token_id in letter_ids.items()}
-        for code, letters in self.changes.items():
-            outcomes[code] = [letter_ids.get(letter, unknown_id) for letter in letters]
-        self.any_text = _CodePointTable(outcomes, unknown_id=unknown_id, fuse_unknown=self.fuse_unknown)
+            ids[ord(self.gap)] = self.gap_id
+        self.ids_fit_bytes = self.gap_id < 256
+        id_type = np.uint8 if self.ids_fit_bytes else np.int32
+        self.id_of = _table_by_code_point(ids, default=self.unknown_id, dtype=id_type)
 
-        self.expanding_characters = [chr(code) for code, ids in outcomes.items() if len(ids) > 1]
-        self.ids_fit_bytes = max([unknown_id, *letter_ids.values()]) < _GAP_BYTE
-        self.ascii_text = None
-        if self.ids_fit_bytes and not any(map(str.isascii, self.expanding_characters)):
-            self.ascii_text = _AsciiTable(outcomes, unknown_id=unknown_id, fuse_unknown=self.fuse_unknown)
+        # For ASCII, one `bytes.translate` can both change the characters and give their ids.
+        self.id_of_ascii = None
+        if self.ids_fit_bytes and self.changed_bytes is not None:
+            self.id_of_ascii = self.id_of.take(list(self.changed_bytes), mode="clip").tobytes()
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        """The tables do all the steps at once: changing, looking up and fusing."""
-        if self.ascii_text and all(map(bytes.isascii, texts)):
-            return self.ascii_text.encode(texts)
-        return [self._cut_one(text) for text in texts]
+        rows: list[Row]
+        if self.id_of_ascii and all(map(bytes.isascii, texts)):
+            rows = [text.translate(self.id_of_ascii, self.dropped_bytes) for text in texts]
+        else:
+            rows = list(map(self._ids_of, texts))
+        if self.fuse_unknown:
+            return list(map(self._fused_without_gaps, rows))
+        return rows
 
-    def _cut_one(self, text: bytes) -> Row:
-        if self.ascii_text and text.isascii():
-            return self.ascii_text.encode([text])[0]
-        ids = self.any_text.encode(text.decode())
-        if self.ids_fit_bytes:
-            return ids.astype(np.uint8).tobytes()  # A list is made from bytes three times as fast.
-        return ids
+    def _ids_of(self, text: bytes) -> Row:
+        if self.id_of_ascii and text.isascii():
+            return text.translate(self.id_of_ascii, self.dropped_bytes)
+        ids = self.id_of.take(_code_points(self.changed(text).decode()), mode="clip")
+        return ids.tobytes() if self.ids_fit_bytes else ids  # A list is made from bytes three times as fast.
 
-    def spans(self, text: bytes) -> np.ndarray | None:
-        """It can tell when each character is one token: none was expanded, dropped or fused."""
-        if self.ascii_only and not text.isascii():
-            return None
-        characters = text.decode()
-        if any(character in characters for character in self.expanding_characters):
-            return None
-        if len(self._cut_one(text)) != len(characters):
-            return None
-        starts = np.arange(len(characters))
-        return np.array([starts, starts + 1]).T
+    def _fused_without_gaps(self, row: Row) -> Row:
+        row = self.fused(row)
+        if isinstance(row, bytes):
+            return row.replace(bytes([self.gap_id]), b"")
+        ids = np.asarray(row)
+        return ids[ids != self.gap_id]
 
 
 # --- the class ---

@@ -105,8 +105,6 @@ CHECKSUM: int = 4049937373
 ENGINE_SETTINGS: dict[str, Any] = {
     # The id of byte 0.
     "first_id": 0,
-    # How byte 65 is spelled: <0x41> (hex), 65 (decimal) or A (char).
-    "spelling": "char",
     # What characters become before a text is split into tokens.
     "changes": {},
     # Whether text outside ASCII is left to the backend.
@@ -1574,7 +1572,7 @@ Row = Union[bytes, list[int], np.ndarray]
 
 
 def _bare_copy(backend: Tokenizer) -> Tokenizer:
-    """A backend that cuts text as this one does, and has no added tokens or template. It shares the vocabulary."""
+    """A backend that splits text as this one does, and has no added tokens or template. It shares the vocabulary."""
     copy = Tokenizer(backend.model)
     if backend.normalizer is not None:
         copy.normalizer = backend.normalizer
@@ -1584,23 +1582,7 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
 
 
 class _BaseEngine:
-    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster.
-
-    An engine is made whenever a tokenizer is loaded, so it builds large tables only when it first needs them.
-    """
-
-    # The kind of model that the family's tokenizer.json has.
-    model_type = ""
-
-    # How many tokens at the end of a text can change when more text follows. None means any number, and then all
-    # of a long text is encoded before it is truncated.
-    unsettled_tokens: int | None = None
-
-    # Whether `spans` is worth asking.
-    knows_spans = False
-
-    # Whether the backend turns invalid UTF-8 into the same U+FFFDs as `to_text` does.
-    backend_replaces_alike = False
+    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
         self.backend = _bare_copy(backend)
@@ -1617,10 +1599,6 @@ class _BaseEngine:
     def encode_by_backend(self, text: bytes) -> list[int]:
         return self.backend.encode(text.decode()).ids
 
-    def spans(self, text: bytes) -> np.ndarray | None:
-        """The first character of each token and the one past its last, as two columns. None if it cannot tell."""
-        return None
-
     def spellings(self) -> dict[int, str]:
         """How tokenizer.json spells each ordinary token."""
         return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
@@ -1633,104 +1611,63 @@ class _BaseEngine:
         """The last step of decoding."""
         return joined_pieces.decode("utf-8", errors)
 
-    @staticmethod
-    def as_continuation(text: str, spellings: list[str]) -> str:
-        """`text` is what these tokens decode to alone. This is what they decode to after other text."""
-        return text
-
-    def fault(self) -> str | None:
-        """Why the backend cannot be this tokenizer's, even after an edit. None if it can."""
-        if type(self.backend.model).__name__ != self.model_type:
-            return f"its model is not {self.model_type}"
-        return None
-
 
 # --- engine: changing ---
-# For engines that change characters, such as to upper case, before they cut a text.
+# For engines that change characters, such as to upper case, before they split a text.
 
 
 class _ChangingEngine(_BaseEngine):
-    """`changes` is what characters become. With `ascii_only` it is complete for ASCII only."""
+    """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
     ) -> None:
         super().__init__(backend, ordinary_ids)
-        self.changes = str.maketrans(changes)
+        self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
-        if ascii_only:
-            self.unsettled_tokens = None  # Unicode normalization can look any distance ahead.
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        rows: list[Row] = []
-        for text in texts:
-            if text.isascii():
-                rows.append(next(ascii_rows))
-            else:
-                rows.append(self.encode_by_backend(text))
-        return rows
+        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        """The ids of texts that `changes` is complete for. The changes are not yet made."""
+        """The ids of texts that are not left to the backend. The changes are not yet made."""
         raise NotImplementedError
 
-    def changed(self, texts: list[bytes]) -> list[bytes]:
+    def changed(self, text: bytes) -> bytes:
         if not self.changes:
-            return texts
-        return [text.decode().translate(self.changes).encode() for text in texts]
+            return text
+        return text.decode().translate(self.changes).encode()
 
 
 # --- engine: bytes ---
 # One token for each byte of UTF-8.
 
 _HIGHEST_UTF8_BYTE = 0xF4
-_SPELLING_FORMATS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 
 
 class _Engine(_ChangingEngine):
     """A byte's id is its value plus `first_id`: with `first_id` 4, "hi" is [108, 109]."""
 
-    unsettled_tokens = 0
-
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, first_id: int, spelling: str, **changes: Any
-    ) -> None:
+    def __init__(self, backend: Tokenizer, ordinary_ids: list[range], *, first_id: int, **changes: Any) -> None:
         super().__init__(backend, ordinary_ids, **changes)
         self.first_id = first_id
-        self.spelling = spelling
-        self.knows_spans = not self.changes and not self.ascii_only
-        self.model_type = "BPE"
-        if spelling == "decimal":
-            self.model_type = "WordLevel"
         # A table for bytes.translate. It is used only if no byte of UTF-8 has an id that wraps around.
         self.id_of_byte = bytes((byte + first_id) % 256 for byte in range(256))
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        texts = self.changed(texts)
+        if self.changes:
+            texts = list(map(self.changed, texts))
         if self.first_id == 0:
             return list(texts)
         if self.first_id + _HIGHEST_UTF8_BYTE < 256:
             return [text.translate(self.id_of_byte) for text in texts]
         return [np.frombuffer(text, np.uint8).astype(np.int32) + self.first_id for text in texts]
 
-    def spans(self, text: bytes) -> np.ndarray:
-        """Each byte has the span of the character that it is part of."""
-        starts_character = np.frombuffer(text, np.uint8) & 0b1100_0000 != 0b1000_0000
-        ends = starts_character.cumsum()
-        return np.array([ends - 1, ends]).T
-
     def token_bytes(self) -> dict[int, bytes]:
         return {self.first_id + byte: bytes([byte]) for byte in range(256)}
-
-    def fault(self) -> str | None:
-        for byte in range(256):
-            token = _SPELLING_FORMATS[self.spelling].format(byte)
-            if self.backend.token_to_id(token) is None:
-                return f"it lacks the token {token!r}"
-        return super().fault()
 
 
 # --- the class ---

@@ -28,7 +28,7 @@ import re
 import shutil
 import warnings
 from array import array
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from itertools import groupby, takewhile
 from logging import getLogger
@@ -111,8 +111,6 @@ CHECKSUM: int = 3104478657
 
 # The keyword arguments of the accelerator's `_Engine`.
 ENGINE_SETTINGS: dict[str, Any] = {
-    # The bytes in the longest token.
-    "longest_token": 128,
     # Whether ASCII whitespace is dropped at both ends of a stretch of text.
     "strips": False,
     # Whether each space starts a word, which no token leaves.
@@ -1644,7 +1642,7 @@ Row = Union[bytes, list[int], np.ndarray]
 
 
 def _bare_copy(backend: Tokenizer) -> Tokenizer:
-    """A backend that cuts text as this one does, and has no added tokens or template. It shares the vocabulary."""
+    """A backend that splits text as this one does, and has no added tokens or template. It shares the vocabulary."""
     copy = Tokenizer(backend.model)
     if backend.normalizer is not None:
         copy.normalizer = backend.normalizer
@@ -1654,23 +1652,7 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
 
 
 class _BaseEngine:
-    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster.
-
-    An engine is made whenever a tokenizer is loaded, so it builds large tables only when it first needs them.
-    """
-
-    # The kind of model that the family's tokenizer.json has.
-    model_type = ""
-
-    # How many tokens at the end of a text can change when more text follows. None means any number, and then all
-    # of a long text is encoded before it is truncated.
-    unsettled_tokens: int | None = None
-
-    # Whether `spans` is worth asking.
-    knows_spans = False
-
-    # Whether the backend turns invalid UTF-8 into the same U+FFFDs as `to_text` does.
-    backend_replaces_alike = False
+    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
         self.backend = _bare_copy(backend)
@@ -1687,10 +1669,6 @@ class _BaseEngine:
     def encode_by_backend(self, text: bytes) -> list[int]:
         return self.backend.encode(text.decode()).ids
 
-    def spans(self, text: bytes) -> np.ndarray | None:
-        """The first character of each token and the one past its last, as two columns. None if it cannot tell."""
-        return None
-
     def spellings(self) -> dict[int, str]:
         """How tokenizer.json spells each ordinary token."""
         return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
@@ -1703,81 +1681,49 @@ class _BaseEngine:
         """The last step of decoding."""
         return joined_pieces.decode("utf-8", errors)
 
-    @staticmethod
-    def as_continuation(text: str, spellings: list[str]) -> str:
-        """`text` is what these tokens decode to alone. This is what they decode to after other text."""
-        return text
-
-    def fault(self) -> str | None:
-        """Why the backend cannot be this tokenizer's, even after an edit. None if it can."""
-        if type(self.backend.model).__name__ != self.model_type:
-            return f"its model is not {self.model_type}"
-        return None
-
 
 # --- engine: byte level ---
 # For engines whose tokens are byte strings, spelled as GPT-2 spells them.
 
-# A visible byte is spelled as the character of that code. The others are spelled U+0100 and on, in their order.
-_INVISIBLE_BYTES = [*range(33), *range(127, 161), 173]
-_BYTE_OF_CHARACTER = [*range(256), *_INVISIBLE_BYTES]
-_CHARACTER_OF_BYTE = {byte: code for code, byte in enumerate(_BYTE_OF_CHARACTER)}
+_BYTE_OF_CODE = {ord(letter): byte for byte, letter in _RESPELLED.items()}
 
 
 def _bytes_of(spelling: str) -> bytes:
-    return spelling.translate(_BYTE_OF_CHARACTER).encode("latin-1")
+    return spelling.translate(_BYTE_OF_CODE).encode("latin-1")
 
 
 def _spelling_of(data: bytes) -> str:
-    return data.decode("latin-1").translate(_CHARACTER_OF_BYTE)
-
-
-def _byte_level_fault(backend: Tokenizer, missing_bytes: Container[int] = ()) -> str | None:
-    """Why the vocabulary cannot be the one that the engine was made for, if it cannot."""
-    if None in map(backend.id_to_token, range(backend.get_vocab_size(with_added_tokens=False))):
-        return "its ids have a gap or a repeat"
-    for byte in range(256):
-        if byte not in missing_bytes and backend.token_to_id(_spelling_of(bytes([byte]))) is None:
-            return f"it lacks the single byte {byte:#04x}"
-    return None
+    return data.decode("latin-1").translate(_RESPELLED)
 
 
 # --- engine: changing ---
-# For engines that change characters, such as to upper case, before they cut a text.
+# For engines that change characters, such as to upper case, before they split a text.
 
 
 class _ChangingEngine(_BaseEngine):
-    """`changes` is what characters become. With `ascii_only` it is complete for ASCII only."""
+    """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
     ) -> None:
         super().__init__(backend, ordinary_ids)
-        self.changes = str.maketrans(changes)
+        self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
-        if ascii_only:
-            self.unsettled_tokens = None  # Unicode normalization can look any distance ahead.
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        rows: list[Row] = []
-        for text in texts:
-            if text.isascii():
-                rows.append(next(ascii_rows))
-            else:
-                rows.append(self.encode_by_backend(text))
-        return rows
+        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        """The ids of texts that `changes` is complete for. The changes are not yet made."""
+        """The ids of texts that are not left to the backend. The changes are not yet made."""
         raise NotImplementedError
 
-    def changed(self, texts: list[bytes]) -> list[bytes]:
+    def changed(self, text: bytes) -> bytes:
         if not self.changes:
-            return texts
-        return [text.decode().translate(self.changes).encode() for text in texts]
+            return text
+        return text.decode().translate(self.changes).encode()
 
 
 # --- engine: short tokens ---
@@ -2093,22 +2039,16 @@ class _LongestMatch:
 class _Engine(_ChangingEngine):
     """With the tokens "th", "the" and "n", the text "then" is "the" and "n"."""
 
-    model_type = "WordPiece"
-    backend_replaces_alike = True
-
     def __init__(
         self,
         backend: Tokenizer,
         ordinary_ids: list[range],
         *,
-        longest_token: int,
         strips: bool,
         has_words: bool,
         longest_word: int | None,
         **changes: Any,
     ) -> None:
-        if not strips and longest_word is None:
-            self.unsettled_tokens = longest_token
         super().__init__(backend, ordinary_ids, **changes)
         self.strips = strips
         self.has_words = has_words
@@ -2118,7 +2058,7 @@ class _Engine(_ChangingEngine):
     def cut(self, texts: list[bytes]) -> list[Row]:
         if self.matcher is None:
             self.matcher = _LongestMatch(self._matchable_tokens())
-        prepared = self.changed(texts)
+        prepared = list(map(self.changed, texts))
         if self.strips:
             prepared = [text.strip() for text in prepared]
         rows = self.matcher.cut(prepared)
@@ -2136,9 +2076,6 @@ class _Engine(_ChangingEngine):
 
     def token_bytes(self) -> dict[int, bytes]:
         return {token_id: _bytes_of(spelling) for token_id, spelling in self.spellings().items()}
-
-    def fault(self) -> str | None:
-        return super().fault() or _byte_level_fault(self.backend)
 
 
 # --- the class ---

@@ -7,7 +7,7 @@ from huggingface_hub import hf_hub_download
 
 import hubtok
 from benchmark.vocabularies import QWEN_PATTERN, from_package
-from hubtok.families.bpe.starter import GPT2_PATTERN
+from hubtok.families.bpe.drafts import GPT2_PATTERN
 from hubtok.spec.vocabulary.found import FoundFile, as_ranks
 from hubtok.spec.vocabulary.tokens import as_bytes
 

@@ -12,7 +12,7 @@ Row = Union[bytes, list[int], np.ndarray]
 
 
 def _bare_copy(backend: Tokenizer) -> Tokenizer:
-    """A backend that cuts text as this one does, and has no added tokens or template. It shares the vocabulary."""
+    """A backend that splits text as this one does, and has no added tokens or template. It shares the vocabulary."""
     copy = Tokenizer(backend.model)
     if backend.normalizer is not None:
         copy.normalizer = backend.normalizer
@@ -22,23 +22,7 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
 
 
 class _BaseEngine:
-    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster.
-
-    An engine is made whenever a tokenizer is loaded, so it builds large tables only when it first needs them.
-    """
-
-    # The kind of model that the family's tokenizer.json has.
-    model_type = ""
-
-    # How many tokens at the end of a text can change when more text follows. None means any number, and then all
-    # of a long text is encoded before it is truncated.
-    unsettled_tokens: int | None = None
-
-    # Whether `spans` is worth asking.
-    knows_spans = False
-
-    # Whether the backend turns invalid UTF-8 into the same U+FFFDs as `to_text` does.
-    backend_replaces_alike = False
+    """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
         self.backend = _bare_copy(backend)
@@ -55,10 +39,6 @@ class _BaseEngine:
     def encode_by_backend(self, text: bytes) -> list[int]:
         return self.backend.encode(text.decode()).ids
 
-    def spans(self, text: bytes) -> np.ndarray | None:
-        """The first character of each token and the one past its last, as two columns. None if it cannot tell."""
-        return None
-
     def spellings(self) -> dict[int, str]:
         """How tokenizer.json spells each ordinary token."""
         return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
@@ -70,14 +50,3 @@ class _BaseEngine:
     def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
         """The last step of decoding."""
         return joined_pieces.decode("utf-8", errors)
-
-    @staticmethod
-    def as_continuation(text: str, spellings: list[str]) -> str:
-        """`text` is what these tokens decode to alone. This is what they decode to after other text."""
-        return text
-
-    def fault(self) -> str | None:
-        """Why the backend cannot be this tokenizer's, even after an edit. None if it can."""
-        if type(self.backend.model).__name__ != self.model_type:
-            return f"its model is not {self.model_type}"
-        return None

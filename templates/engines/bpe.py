@@ -9,7 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from templates.engines.base import Row
-from templates.engines.byte_level import _byte_level_fault, _bytes_of, _spelling_of
+from templates.engines.byte_level import _bytes_of, _spelling_of
 from templates.engines.cutting import _Cutter
 from templates.engines.flat_rows import _FlatRows
 from templates.engines.piecewise import _PiecewiseEngine, _segments_from
@@ -29,9 +29,6 @@ class _Engine(_PiecewiseEngine):
         pieces      A piece that is one token is looked up.
         merging     The others are merged.
     """
-
-    model_type = "BPE"
-    backend_replaces_alike = True
 
     def __init__(
         self,
@@ -104,6 +101,3 @@ class _Engine(_PiecewiseEngine):
         if not self.bytes_of_id:
             self.bytes_of_id = {token_id: _bytes_of(spelling) for token_id, spelling in self.spellings().items()}
         return self.bytes_of_id
-
-    def fault(self) -> str | None:
-        return super().fault() or _byte_level_fault(self.backend, self.missing_bytes)

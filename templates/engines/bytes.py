@@ -11,47 +11,25 @@ from templates.engines.base import Row
 from templates.engines.changing import _ChangingEngine
 
 _HIGHEST_UTF8_BYTE = 0xF4
-_SPELLING_FORMATS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 
 
 class _Engine(_ChangingEngine):
     """A byte's id is its value plus `first_id`: with `first_id` 4, "hi" is [108, 109]."""
 
-    unsettled_tokens = 0
-
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, first_id: int, spelling: str, **changes: Any
-    ) -> None:
+    def __init__(self, backend: Tokenizer, ordinary_ids: list[range], *, first_id: int, **changes: Any) -> None:
         super().__init__(backend, ordinary_ids, **changes)
         self.first_id = first_id
-        self.spelling = spelling
-        self.knows_spans = not self.changes and not self.ascii_only
-        self.model_type = "BPE"
-        if spelling == "decimal":
-            self.model_type = "WordLevel"
         # A table for bytes.translate. It is used only if no byte of UTF-8 has an id that wraps around.
         self.id_of_byte = bytes((byte + first_id) % 256 for byte in range(256))
 
     def cut(self, texts: list[bytes]) -> list[Row]:
-        texts = self.changed(texts)
+        if self.changes:
+            texts = list(map(self.changed, texts))
         if self.first_id == 0:
             return list(texts)
         if self.first_id + _HIGHEST_UTF8_BYTE < 256:
             return [text.translate(self.id_of_byte) for text in texts]
         return [np.frombuffer(text, np.uint8).astype(np.int32) + self.first_id for text in texts]
 
-    def spans(self, text: bytes) -> np.ndarray:
-        """Each byte has the span of the character that it is part of."""
-        starts_character = np.frombuffer(text, np.uint8) & 0b1100_0000 != 0b1000_0000
-        ends = starts_character.cumsum()
-        return np.array([ends - 1, ends]).T
-
     def token_bytes(self) -> dict[int, bytes]:
         return {self.first_id + byte: bytes([byte]) for byte in range(256)}
-
-    def fault(self) -> str | None:
-        for byte in range(256):
-            token = _SPELLING_FORMATS[self.spelling].format(byte)
-            if self.backend.token_to_id(token) is None:
-                return f"it lacks the token {token!r}"
-        return super().fault()

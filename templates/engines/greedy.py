@@ -7,7 +7,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from templates.engines.base import Row
-from templates.engines.byte_level import _byte_level_fault, _bytes_of
+from templates.engines.byte_level import _bytes_of
 from templates.engines.changing import _ChangingEngine
 from templates.engines.longest_match import _LongestMatch
 
@@ -15,22 +15,16 @@ from templates.engines.longest_match import _LongestMatch
 class _Engine(_ChangingEngine):
     """With the tokens "th", "the" and "n", the text "then" is "the" and "n"."""
 
-    model_type = "WordPiece"
-    backend_replaces_alike = True
-
     def __init__(
         self,
         backend: Tokenizer,
         ordinary_ids: list[range],
         *,
-        longest_token: int,
         strips: bool,
         has_words: bool,
         longest_word: int | None,
         **changes: Any,
     ) -> None:
-        if not strips and longest_word is None:
-            self.unsettled_tokens = longest_token
         super().__init__(backend, ordinary_ids, **changes)
         self.strips = strips
         self.has_words = has_words
@@ -40,7 +34,7 @@ class _Engine(_ChangingEngine):
     def cut(self, texts: list[bytes]) -> list[Row]:
         if self.matcher is None:
             self.matcher = _LongestMatch(self._matchable_tokens())
-        prepared = self.changed(texts)
+        prepared = list(map(self.changed, texts))
         if self.strips:
             prepared = [text.strip() for text in prepared]
         rows = self.matcher.cut(prepared)
@@ -58,6 +52,3 @@ class _Engine(_ChangingEngine):
 
     def token_bytes(self) -> dict[int, bytes]:
         return {token_id: _bytes_of(spelling) for token_id, spelling in self.spellings().items()}
-
-    def fault(self) -> str | None:
-        return super().fault() or _byte_level_fault(self.backend)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import accumulate, repeat
 from typing import Any
 
@@ -13,6 +14,7 @@ from templates.engines.letters import _code_points, _LetterEngine, _table_by_cod
 
 _FEWEST_CHARACTERS_FOR_NUMPY = 200
 _TEXTS_AT_ONCE = 64  # The arrays of this many texts stay in the processor's cache.
+_LETTERS_AT_ONCE = 2**18  # Each letter that is in no k-mer takes some 60 bytes on the way.
 _MOST_NUMBERS = 2**24  # The size of the largest table of k-mers.
 
 
@@ -22,6 +24,7 @@ class _KmerTable:
     def __init__(self, ids: dict[str, int], k: int, letters: list[str], unknown_id: int) -> None:
         self.k = k
         self.unknown_id = unknown_id
+        self.letters = "".join(letters)
         self.base = len(letters)
         self.foreign_letter = next(chr(code) for code in range(len(letters) + 1) if chr(code) not in letters)
         self.foreign_digit = len(letters)
@@ -66,7 +69,26 @@ class _KmerTable:
         counts = [len(range(0, len(sequence) - shortest_window + 1, stride)) for sequence in sequences]
         return [ids[start : start + count] for start, count in zip(starts, counts)]
 
-    def cut_with_restarts(self, sequences: list[str]) -> list[Row]:
+    def cut_in_parts(self, sequences: list[str]) -> list[Row]:
+        """As `_cut_with_restarts`, in little memory."""
+        if sum(map(len, sequences)) <= 2 * _LETTERS_AT_ONCE:
+            return self._cut_with_restarts(sequences)
+        return [
+            np.concatenate([self._cut_with_restarts([part])[0] for part in self._parts(each)]) for each in sequences
+        ]
+
+    def _parts(self, sequence: str) -> Iterator[str]:
+        """Each part ends where a window would start."""
+        start = 0
+        while len(sequence) - start > _LETTERS_AT_ONCE:
+            part = sequence[start : start + _LETTERS_AT_ONCE]
+            last_run = len(part) - len(part.rstrip(self.letters))
+            size = len(part) - last_run % self.k
+            yield part[:size]
+            start += size
+        yield sequence[start:]
+
+    def _cut_with_restarts(self, sequences: list[str]) -> list[Row]:
         """Each run of letters is whole k-mers, then single letters: its rest, and the foreign letter that ends it."""
         code_points = _code_points(self.foreign_letter.join([*sequences, ""]))
         digits = self.digit_of.take(code_points, mode="clip")
@@ -105,7 +127,6 @@ class _Engine(_LetterEngine):
     def __init__(
         self, backend: Tokenizer, ordinary_ids: list[range], *, k: int, stride: int, leftover: str, **settings: Any
     ) -> None:
-        self.unsettled_tokens = k + 1
         super().__init__(backend, ordinary_ids, **settings)
         self.k = k
         self.stride = stride
@@ -129,7 +150,7 @@ class _Engine(_LetterEngine):
         for start in range(0, len(sequences), _TEXTS_AT_ONCE):
             group = sequences[start : start + _TEXTS_AT_ONCE]
             if self.leftover == "singles":
-                rows += self.table.cut_with_restarts(group)
+                rows += self.table.cut_in_parts(group)
             else:
                 rows += self.table.cut_in_fixed_frame(group, self.stride, self.leftover == "unknown")
         return rows

@@ -133,21 +133,6 @@ class _Engine(_PiecewiseEngine):
             return text.removeprefix(" ")
         return text
 
-    @staticmethod
-    def as_continuation(text: str, spellings: list[str]) -> str:
-        """The spaces that `to_text` took off are put back."""
-        spelled = "".join(spellings)
-        space_count = len(spelled) - len(spelled.lstrip(_SPACE))
-        if space_count == 0:
-            return text
-        return " " * space_count + text.lstrip(" ")
-
-    def fault(self) -> str | None:
-        fault = super().fault()
-        if fault is None and self.backend.id_to_token(self.ordinary_ids[-1][-1]) is None:
-            return "it lacks some of the pieces"
-        return fault
-
 
 def _starts_character(utf8: np.ndarray) -> np.ndarray:
     return utf8 & 0b1100_0000 != 0b1000_0000

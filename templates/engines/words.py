@@ -59,8 +59,6 @@ class _Engine(_LetterEngine):
         self.drops_unmatched = drops_unmatched
         self.ids: dict[str, int] = {}
         self.longest_word: _LongestWord | None = None
-        if split != "pattern" and not self.ascii_only:
-            self.unsettled_tokens = backend.model.max_input_chars_per_word + 1
 
     def look_up(self, texts: list[bytes]) -> list[Row]:
         if not self.ids:

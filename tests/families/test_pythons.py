@@ -18,7 +18,7 @@ from hubtok.observing.running.environments import python_for
 from hubtok.observing.running.indexes import uv_environment
 from sources import HEAD, as_ranks, write
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.exhaustive
 
 NEWEST = "3.15"
 ENCODE = """

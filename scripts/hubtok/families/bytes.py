@@ -127,7 +127,6 @@ class Bytes(Family):
     def engine_settings(self) -> list[Setting]:
         return [
             Setting("first_id", self.keys.first_id, "The id of byte 0."),
-            Setting("spelling", self.keys.spelling, "How byte 65 is spelled: <0x41> (hex), 65 (decimal) or A (char)."),
             *self.change_settings(self.changes, ascii_only=self.steps.changes_case),
         ]
 

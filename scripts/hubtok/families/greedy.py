@@ -164,9 +164,7 @@ class Greedy(Family):
         return not self.keys.strip and self.keys.longest_word is None
 
     def engine_settings(self) -> list[Setting]:
-        longest = max(len(token.data) for token in self.vocabulary.ordinary.values())
         return [
-            Setting("longest_token", longest, "The bytes in the longest token."),
             Setting(
                 "strips", self.keys.strip, "Whether ASCII whitespace is dropped at both ends of a stretch of text."
             ),

@@ -231,13 +231,15 @@ class Lookup(Family):
         return [*steps, add_separators, parts.FUSE, remove_last_separator]
 
     def lookup_settings(self, *, ascii_only: bool = False) -> list[Setting]:
+        """The engine asks the backend what a character outside ASCII becomes."""
+        changes = {char: outcome for char, outcome in self.effective_changes.items() if char.isascii()}
         return [
             Setting(
                 "unknown_id", self.vocabulary.ids.get(self.unknown, -1), "The id of what is not in the vocabulary."
             ),
             Setting("fuse_unknown", self.spec.encode.fuse_unknown, "Whether a run of unknowns is one token."),
             Setting("gap", self.gap, "A character that has no token and divides the text, if there is one."),
-            *self.change_settings(self.effective_changes, ascii_only=ascii_only),
+            *self.change_settings(changes, ascii_only=ascii_only),
         ]
 
     def sample_words(self) -> list[str]:
