@@ -1,57 +1,52 @@
 """`hubtok adopt`: from a hand-written tokenizer to a rendered bundle, by running it."""
 
-import shlex
+import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
 from os import PathLike
-from os.path import lexists
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
 
 from hubtok.commands.options import (
+    AccelerateOption,
     AllowOption,
     CorpusOption,
     FieldOption,
     JsonFlag,
     Options,
     PackagesOption,
+    ScriptOption,
+    SubfolderOption,
     TimeoutOption,
     TrustFlag,
     VersionOption,
     with_options_of,
 )
 from hubtok.commands.output import complain, print_differences, print_json, print_progress, say
-from hubtok.errors import SpecError, UsageError
+from hubtok.errors import UsageError
 from hubtok.hub.repo.auto_map import has_code
-from hubtok.hub.repo.targets import open_target
-from hubtok.hub.repo.tree import Tree
-from hubtok.inference.adopting import reporting
-from hubtok.inference.adopting.finishing import finished
-from hubtok.inference.adopting.gathering import gather
-from hubtok.inference.adopting.naming import name_like_original
-from hubtok.inference.adopting.result import Adoption
-from hubtok.inference.adopting.search import closest_draft
-from hubtok.inference.adopting.trials import Examiner
-from hubtok.observing.comparing.corpus import Batch, Corpus
-from hubtok.observing.comparing.descriptions import Description
+from hubtok.hub.repo.targets import Target, open_target
+from hubtok.inference.adopting.concluding import REMOTE_CODE, conclude
+from hubtok.inference.adopting.judging import Judge
+from hubtok.inference.adopting.keeping import PYTHON
+from hubtok.inference.adopting.levels import choose
+from hubtok.inference.adopting.original import Original, Wishes
+from hubtok.inference.adopting.result import Adoption, PassedOver
+from hubtok.observing.comparing.corpus import Corpus
 from hubtok.observing.comparing.differences import Difference
-from hubtok.observing.comparing.embedding import overflow
-from hubtok.observing.comparing.kinds import EMBEDDING, describe, parse_allowances
-from hubtok.observing.comparing.repertoire import Repertoire
-from hubtok.observing.comparing.sides import compare
+from hubtok.observing.comparing.kinds import describe, parse_allowances
+from hubtok.observing.comparing.majors import trained_side
 from hubtok.observing.running.process import DEFAULT_TIMEOUT
-from hubtok.observing.running.sides import Setup, Side, Unusable, open_side, require_runnable, working_side
-from hubtok.observing.validating.target import validate_folder
-from hubtok.progress import Progress, silent
-from hubtok.rendering.folder import render_folder
-from hubtok.rendering.writing import replace_files, write_new_folder
-from hubtok.spec.draft import Draft
+from hubtok.observing.running.sides import Setup, Unusable, open_side, require_runnable
+from hubtok.observing.uses.usage import Usage
+from hubtok.progress import silent
+from hubtok.rendering.writing import write_new_folder
+from hubtok.shell import command_line
 
-_WORST_FIT = 0.75  # The share of wrong texts from which a bundle would be of no use to start from.
+_MOST_REASONS = 3
 
 
 def adopt(
@@ -61,11 +56,22 @@ def adopt(
     folder: Annotated[str | PathLike[str], typer.Argument(metavar="DIR", help="The bundle's folder, new or empty.")],
     *,
     trust_remote_code: TrustFlag = False,
+    subfolder: SubfolderOption = None,
     corpus: CorpusOption = None,
     field: FieldOption = None,
+    script: ScriptOption = None,
     transformers: VersionOption = None,
     packages: PackagesOption = (),
     allow: AllowOption = (),
+    keep: Annotated[
+        str | Iterable[str],
+        typer.Option(metavar="NAME", help="Keep this method, attribute or argument of the original. May be repeated."),
+    ] = (),
+    drop: Annotated[
+        str | Iterable[str],
+        typer.Option(metavar="NAME", help="Do without this method, attribute or argument. May be repeated."),
+    ] = (),
+    accelerate: AccelerateOption = True,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     progress: Callable[[str], None] | None = None,
 ) -> Adoption:
@@ -74,129 +80,78 @@ def adopt(
     The keywords are the command's flags; `packages` is --with. A tokenizer that cannot be adopted is a result.
     """
     folder = Path(folder)
-    if lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
-        raise UsageError(f"{folder}: exists, and is never overwritten. Name a folder that is new or empty.")
+    _require_room(folder)
     setup = Setup.of(transformers, packages, timeout)
-    allowances = parse_allowances(allow)
+    wishes = Wishes.of(parse_allowances(allow), keep, drop, accelerate)
     say = progress or silent
     with ExitStack() as stack:
         batches = stack.enter_context(Corpus.of(corpus, field).open(say))
-        target = stack.enter_context(open_target(source, say))
+        target = stack.enter_context(open_target(source, say, subfolder=subfolder, trust_remote_code=trust_remote_code))
         require_runnable(target, trust_remote_code)
+        usage = Usage.of(target.whole, script)
         say(f"Loading {target.name}")
-        side = working_side(stack, open_side(stack, target, setup, say), setup, say)
+        side = trained_side(stack, open_side(stack, target, setup, say), setup, say)
         result = Adoption(target.name)
-        files = _Adopter(stack, side, setup, batches, allowances, result, say).run()
-        runs_code = has_code(target.tree)
-    if files:
-        write_new_folder(folder, files)
-        result.folder = folder
-        flags = {"--corpus": corpus, "--field": field, "--transformers": transformers}
-        result.next_command = _push_command(result, target.repo_id, runs_code, flags, setup.packages)
+        files = _bundle(Judge(stack, Original(side, setup, usage, wishes), batches, say), result)
+        if files:
+            write_new_folder(folder, files)
+            result.folder = folder
+            flags = {"--corpus": corpus, "--field": field, "--script": script, "--transformers": transformers}
+            _add_push_commands(result, target, _push_options(result, flags, setup, wishes))
     return result
 
 
-@dataclass
-class _Adopter:
-    """Fills in `result` as it goes."""
+def _require_room(folder: Path) -> None:
+    """Raises UsageError now, and not after minutes of comparing."""
+    try:
+        if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
+            raise UsageError(f"{folder}: exists, and is never overwritten. Name a folder that is new or empty.")
+        nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise UsageError(f"{folder}: cannot be written ({error.strerror}). Name another folder.") from None
 
-    stack: ExitStack
-    side: Side
-    setup: Setup
-    batches: Iterable[Batch]
-    allowances: tuple[str, ...]
-    result: Adoption
-    say: Progress
 
-    def run(self) -> dict[str, bytes] | None:
-        """The bundle's files, if there is a bundle."""
-        try:
-            return self._bundle()
-        except Unusable as error:
-            self.result.differences = (Difference("load.old", *describe("load.old"), 1, error.call, error.reason, "-"),)
-            self.result.problems = ["The original cannot be run, so nothing was written."]
-        except SpecError as error:
-            self.result.problems = ["What the original declares cannot be said in a spec, so nothing was written."]
-            self.result.problems += map(reporting.without_scratch_folder, error.problems)
-        finally:
-            self.result.transformers = self.side.version
-            if self.side.probe.printed:
-                self.result.notes.append(f"The original prints {self.side.probe.printed[1]!r}. The bundle does not.")
+def _bundle(judge: Judge, result: Adoption) -> dict[str, bytes] | None:
+    """Fills in `result`, and gives the bundle's files, if there is a bundle."""
+    side = judge.original.side
+    try:
+        old = judge.original.description
+        judge.say(f"Asking {old.class_name} about its {len(old.vocab):,} tokens, on transformers {side.version}")
+        judge.original.check_wishes()
+        return conclude(judge, choose(judge), result)
+    except Unusable as error:
+        result.family = None
+        result.differences = (Difference("load.old", *describe("load.old"), 1, error.call, error.reason, "-"),)
+        result.problems = ["The original cannot be run, so nothing was written."]
         return None
-
-    def _bundle(self) -> dict[str, bytes] | None:
-        old = Description.of(self.side)
-        self.say(f"Asking {old.class_name} about its {len(old.vocab):,} tokens, on transformers {self.side.version}")
-        original = Repertoire(old)
-        evidence = gather(original)
-        examiner = Examiner(original, list(evidence.base.declared_ids))
-        closest = closest_draft(evidence, examiner, self.say)
-        if closest is None or closest.penalty > _WORST_FIT:
-            self.result.problems = reporting.no_fit(evidence, examiner, closest)
-            if closest is not None:
-                self.result.differences = (reporting.smallest_mismatch(closest, examiner),)
-            return None
-        draft = finished(closest, examiner)
-        name_like_original(draft, old)
-        files = self._checked_bundle(draft)
-        if any(each.kind == "ids.text" and each.scope != "foreign" for each in self.result.differences):
-            self.result.notes += reporting.refusals(examiner)
-        return files
-
-    def _checked_bundle(self, draft: Draft) -> dict[str, bytes] | None:
-        self.say(f"Rendering it as {draft.vocab['family']}")
-        bundle = Path(self.stack.enter_context(TemporaryDirectory(prefix="hubtok-")), "bundle")
-        write_new_folder(bundle, draft.sources())
-        render_folder(bundle)
-        self._compare_with(bundle)
-
-        result = self.result
-        if any(difference.kind == "load.old" for difference in result.differences):
-            result.problems = ["The original stopped while it was compared, so nothing was written."]
-            return None
-        result.family = draft.vocab["family"]
-        if result.differences:
-            draft.set("hub.differences", reporting.for_the_card(result.differences), "as `hubtok adopt` found them")
-            replace_files(bundle, draft.sources())
-            render_folder(bundle)
-        self.say("Validating the bundle")
-        result.problems += ["\n".join(finding.lines()) for finding in validate_folder(bundle).failures]
-        rendered = Tree.of_folder(bundle)
-        return {name: rendered.read(name) for name in sorted(rendered.names)}
-
-    def _compare_with(self, bundle: Path) -> None:
-        """The original is loaded afresh, as `push` will load it: the questions so far may have changed its state."""
-        result = self.result
-        target = replace(self.stack.enter_context(open_target(bundle)), name="the bundle")
-        old = self.side.again(self.stack)
-        new = open_side(self.stack, target, self.setup.for_new_side(), self.say)
-        compared = compare(old, new, self.batches, self.say, self.allowances)
-        result.differences = compared.differences
-        result.notes += compared.notes + reporting.disagreements(compared.differences)
-        result.notes += reporting.conventions(compared.differences)
-        result.allow = [each.id for each in compared.differences if each.changes_input]
-        if any(each.kind.startswith("load.") for each in compared.differences):
-            result.problems.append("The comparison is incomplete.")
-            return
-        result.not_carried = reporting.not_carried(Description.of(old), Description.of(new))
-        if too_large := overflow(old.target.tree, target.tree, compared.differences):
-            result.allow.append(EMBEDDING)
-            (result.notes if EMBEDDING in self.allowances else result.problems).append(too_large)
+    finally:
+        result.transformers = side.version
+        if side.probe.printed:
+            remark = "So may the code that was kept." if result.code else "The bundle does not."
+            result.notes.append(f"The original prints {side.probe.printed[1]!r}. {remark}")
 
 
-def _push_command(
-    result: Adoption, repo_id: str | None, runs_code: bool, flags: Mapping[str, object], packages: tuple[str, ...]
-) -> str:
-    words = ["hubtok", "push", str(result.folder)]
-    if repo_id is None:
-        words += ["--repo-id", "ORG/NAME"]
-    if runs_code:
-        words.append("--trust-remote-code")
-    options = [*flags.items(), *(("--with", name) for name in packages), *(("--allow", each) for each in result.allow)]
-    for flag, value in options:
-        if value is not None:
-            words += [flag, str(value)]
-    return shlex.join(words)
+def _push_options(result: Adoption, flags: Mapping[str, object], setup: Setup, wishes: Wishes) -> list[str]:
+    """They waive what the user allowed, and differences on foreign text. Anything else the user must type."""
+    asked_for = {*wishes.allow, *(each.id for each in result.differences if each.allowed), REMOTE_CODE}
+    waived = [each for each in result.allow if each in asked_for or each.endswith(":foreign")]
+    options = [*flags.items(), *(("--with", name) for name in setup.packages), *(("--allow", each) for each in waived)]
+    return [word for flag, value in options if value is not None for word in (flag, str(value))]
+
+
+def _add_push_commands(result: Adoption, target: Target, options: list[str]) -> None:
+    push = ["hubtok", "push", str(result.folder)]
+    trust = ["--trust-remote-code"] if has_code(target.tree) else []
+    if target.subfolder:
+        options = ["--subfolder", target.subfolder, *options]
+    if target.repo_id is None:
+        result.next_command = command_line([*push, "--repo-id", "ORG/NAME", *trust, *options])
+        result.into_command = command_line(
+            [*push, "--into", target.name, *(trust if target.code_from else []), *options]
+        )
+    else:
+        result.next_command = command_line([*push, *trust, *options])
 
 
 @with_options_of(adopt)
@@ -218,19 +173,46 @@ def _print(result: Adoption) -> None:
     if harmless:
         say(f"These change no ids of a plain call, and the card lists them: {harmless}")
     if result.not_carried:
-        say(f"Not carried over; write what your users need in extras.py: {', '.join(result.not_carried)}")
+        say(f"Not carried over; --keep NAME keeps one: {', '.join(result.not_carried)}")
+    if result.unreached and result.family != PYTHON:
+        places = ", ".join(f"{each.file}:{each.line}" for each in result.unreached)
+        say(f"No probe took these branches of the original: {places}")
     for note in result.notes:
         say(note, "yellow")
+    for other in result.passed_over:
+        _print_passed_over(other)
     if result.folder is None:
         return
+    if result.family == PYTHON:
+        say(f"The original's own code is the tokenizer. It is in {result.code}, without its plumbing.")
+    elif result.code:
+        say(f"The original's code is in {result.code}, for: {', '.join(result.kept) or 'the constructor arguments'}")
+    _print_verdict(result)
+    if result.into_command:
+        say(f"  {result.into_command}", "bold")
+        say("or, for a repo on the Hub:")
+    say(f"  {result.next_command}", "bold")
+
+
+def _print_passed_over(other: PassedOver) -> None:
+    say(f"The family {other.family} would {other.gain}. It was passed over:")
+    for reason in other.reasons[:_MOST_REASONS]:
+        say(f"  {reason}")
+    flags = command_line([word for kind in other.allow for word in ("--allow", kind)])
+    say(f"  To take it all the same, adopt again with {flags}")
+
+
+def _print_verdict(result: Adoption) -> None:
     written = f"{result.folder}: a bundle of the family {result.family}, compared on transformers {result.transformers}"
+    unallowed = [each for each in result.differences if each.changes_input and not each.allowed]
     if result.ok:
-        say(f"{written}. No ids differ{', but those allowed' * bool(result.allow)}. Next:", "green")
-    elif any(each.changes_input and each.scope != "foreign" and not each.allowed for each in result.differences):
-        say(f"{written}. Its ids differ from the original's. Mend its spec; or, only if you accept all that:", "red")
+        some_differ = any(each.changes_input for each in result.differences)
+        say(f"{written}. No ids differ{', but those allowed' * some_differ}. Next:", "green")
+    elif own := [each.id for each in unallowed if each.scope != "foreign"]:
+        flags = " ".join(f"--allow {each}" for each in own)
+        say(f"{written}. Its ids differ from the original's. Mend it; or, to accept that, add {flags} to:", "red")
     elif result.problems:
-        say(f"{written}. Mend the problem below, and then:", "red")
+        say(f"{result.folder}: a bundle of the family {result.family}. Mend the problem below, and then:", "red")
     else:
         where = "on text with a character that the original drops or does not know"
         say(f"{written}. Ids differ only {where}. If your texts have none like those above:", "yellow")
-    say(f"  {result.next_command}", "bold")

@@ -12,7 +12,7 @@ from hubtok.observing.comparing.probes import random_text, spread
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.spec.draft import Draft
 from hubtok.spec.model import InputName
-from hubtok.spec.wrapping import wrapping_seen
+from hubtok.spec.wrapping import parse_wrapping, wrapping_seen
 
 _SURROGATE_STAND_INS = {"unknown": "\uf8ff", "replace": "?", "ignore": "", "fffd": "\ufffd"}
 _LONGEST_EXAMPLE = 24
@@ -22,13 +22,13 @@ def finished(trial: Trial, examiner: Examiner) -> Draft:
     original = examiner.original
     draft = trial.draft.copy()
     _learn_skipped_tokens(draft, original)
-    _learn_wrapping(draft, original)
+    learn_wrapping(draft, original)
     _learn_surrogates(draft, trial, original)
     _learn_decoding(draft, trial, original)
-    _copy_config(draft, original)
-    _copy_chat_templates(draft, original.old)
+    copy_settings(draft, original)
+    _say_whether_code_is_needed(draft)
     _fill_size(draft, trial, original.old)
-    _take_examples(draft, trial, original)
+    take_examples(draft, original, _texts_that_agree(draft, trial, original))
     return draft
 
 
@@ -44,7 +44,7 @@ def _learn_skipped_tokens(draft: Draft, original: Repertoire) -> None:
             draft.special_tokens[token] = draft.added_tokens.pop(token)
 
 
-def _learn_wrapping(draft: Draft, original: Repertoire) -> None:
+def learn_wrapping(draft: Draft, original: Repertoire) -> None:
     side = original.old.side
     names = {entry["id"]: token for token, entry in (draft.special_tokens | draft.added_tokens).items()}
     first, second = original.sample, original.sample + original.glue + original.sample
@@ -79,13 +79,15 @@ def _learn_decoding(draft: Draft, trial: Trial, original: Repertoire) -> None:
     first_id = next(iter(trial.encode([original.sample])[0]), 0)
     once, twice = decode([first_id]) or "", decode([first_id] * 2) or ""
     separator = twice[len(once) : len(twice) - len(once)]
-    if "decode.separator" in FAMILIES[draft.vocab["family"]].optional_keys:
+    family = FAMILIES[draft.vocab["family"]]
+    if family.takes("decode.separator"):
         if separator and twice == once + separator + once:
             draft.set("decode.separator", separator, "what stands between two tokens")
         _learn_decoded_replacements(draft, original, first_id, once + separator, separator + once)
 
     (half_a_character, *rest) = trial.encode(["\U0001f9ff"])[0] or [0]
-    if rest and not original.unknown_ids.intersection([half_a_character]) and decode(rest[-1:]) == "":
+    has_bytes = rest and half_a_character not in original.unknown_ids and family.takes("decode.errors")
+    if has_bytes and decode(rest[-1:]) == "":
         draft.set("decode.errors", "ignore", "invalid UTF-8 decodes to nothing")
     special_ids = [entry["id"] for entry in draft.special_tokens.values()]
     if special_ids and decode(special_ids) == "" and decode(special_ids, "decode-keep"):
@@ -103,7 +105,7 @@ def _learn_decoded_replacements(draft: Draft, original: Repertoire, word_id: int
         draft.set("decode.replace", replacements)
 
 
-def _copy_config(draft: Draft, original: Repertoire) -> None:
+def copy_settings(draft: Draft, original: Repertoire) -> None:
     old = original.old
     longest = old.settings["model_max_length"]
     if isinstance(longest, int | float) and 1 <= longest < min(UNLIMITED, 2**63):
@@ -122,8 +124,12 @@ def _copy_config(draft: Draft, original: Repertoire) -> None:
     others = {key: value for key, value in auto_map(config).items() if key != AUTO_TOKENIZER and isinstance(value, str)}
     if others:
         draft.set("config.auto_map", others)
+    _copy_chat_templates(draft, old)
+
+
+def _say_whether_code_is_needed(draft: Draft) -> None:
     draft.comments["remote_code"] = "AutoTokenizer loads it as it is, and trust_remote_code=True makes it faster"
-    if "position_ids" in fields:
+    if "position_ids" in draft.config.get("model_input_names", ()):
         draft.remote_code = "required"
         draft.comments["remote_code"] = "only the module gives position_ids"
 
@@ -137,21 +143,28 @@ def _copy_chat_templates(draft: Draft, old: Description) -> None:
 
 def _fill_size(draft: Draft, trial: Trial, old: Description) -> None:
     size = old.sizes.get("tok.vocab_size")
-    if isinstance(size, int) and size > trial.backend.get_vocab_size():
+    can_fill = FAMILIES[draft.vocab["family"]].takes("vocab.size")
+    if can_fill and isinstance(size, int) and size > trial.backend.get_vocab_size():
         draft.set("vocab.size", size, "as the original's vocab_size")
 
 
-def _take_examples(draft: Draft, trial: Trial, original: Repertoire) -> None:
-    """Only texts on which the two agree. The others are for `diff` to show."""
+def _texts_that_agree(draft: Draft, trial: Trial, original: Repertoire) -> list[str]:
+    """Texts for examples. Those on which the two differ are for `diff` to show."""
     word = original.sample
     texts = [random_text(original, 12, seed=1), f"{word}\u2603{word.swapcase()}"]
     texts += [word + token + word for token in spread(list(draft.special_tokens), 1)[:1]]
-    examples = zip(texts, original.old.side.values("wrapped", texts), trial.encode(texts), strict=True)
-    before, _, after = draft.encode.get("single", "$A").partition("$A")
-    added_count = len(before.split()) + len(after.split()) - after.startswith(":")
-    draft.examples = [
-        (text, ids)
-        for text, ids, own_ids in examples
-        if ids and own_ids == original.encode([text])[0] and len(own_ids) + added_count == len(ids) <= _LONGEST_EXAMPLE
+    rows = zip(texts, original.old.side.values("wrapped", texts), trial.encode(texts), strict=True)
+    added_count = len(trial.backend.encode("").ids)
+    if "single" in draft.encode:
+        added_count = len(parse_wrapping(draft.encode["single"], draft.declared_ids)) - 1
+    return [
+        text
+        for text, ids, own_ids in rows
+        if own_ids == original.encode([text])[0] and len(own_ids) + added_count == len(ids or ())
     ]
+
+
+def take_examples(draft: Draft, original: Repertoire, texts: list[str]) -> None:
+    examples = zip(texts, original.old.side.values("wrapped", texts), strict=True)
+    draft.examples = [(text, ids) for text, ids in examples if ids and len(ids) <= _LONGEST_EXAMPLE and min(ids) >= 0]
     draft.comments["examples"] = "These ids are the original's."

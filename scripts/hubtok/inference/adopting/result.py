@@ -1,10 +1,22 @@
 """What `adopt` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hubtok.observing.comparing.differences import Difference
+from hubtok.observing.comparing.differences import Difference, Unreached
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """A family that was not taken, because of differences that were not allowed."""
+
+    family: str
+    allow: list[str]
+    """What `adopt` must be given with --allow to take it."""
+    reasons: list[str]
+    gain: str
+    """What it would bring, in words."""
 
 
 @dataclass
@@ -25,6 +37,15 @@ class Adoption:
     allow: list[str] = field(default_factory=list)
     """What `push` must be given with --allow."""
     next_command: str | None = None
+    into_command: str | None = None
+    """If the original is a folder, the command that puts the bundle into it."""
+    code: str | None = None
+    """The bundle's file with the original's code, if any was kept."""
+    kept: list[str] = field(default_factory=list)
+    """The names that this code answers for beside a family. With the family "python" it answers for all."""
+    passed_over: list[PassedOver] = field(default_factory=list)
+    unreached: tuple[Unreached, ...] = ()
+    """The branches of the original's code that no probe took."""
 
     @property
     def ok(self) -> bool:
@@ -33,5 +54,11 @@ class Adoption:
         return self.folder is not None and not self.problems and not ids_differ
 
     def to_json(self) -> dict[str, Any]:
-        folder = None if self.folder is None else str(self.folder)
-        return {"ok": self.ok, **vars(self), "folder": folder, "differences": [d.to_json() for d in self.differences]}
+        return {
+            "ok": self.ok,
+            **vars(self),
+            "folder": None if self.folder is None else str(self.folder),
+            "differences": [each.to_json() for each in self.differences],
+            "passed_over": [asdict(each) for each in self.passed_over],
+            "unreached": [asdict(each) for each in self.unreached],
+        }

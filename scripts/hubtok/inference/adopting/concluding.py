@@ -1,0 +1,151 @@
+"""From the chosen bundle to the result: the guards of `push`, the card, and what there is to gain."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from hubtok.errors import ServiceError
+from hubtok.files import CARD
+from hubtok.hub.repo.auto_map import has_code
+from hubtok.hub.repo.tree import Tree
+from hubtok.inference.adopting import reporting
+from hubtok.inference.adopting.judging import Candidate, Judge
+from hubtok.inference.adopting.keeping import PYTHON
+from hubtok.inference.adopting.levels import Choice
+from hubtok.inference.adopting.result import Adoption, PassedOver
+from hubtok.observing.comparing.differences import Diff
+from hubtok.observing.comparing.interface.refusals import refusals
+from hubtok.observing.comparing.kinds import EMBEDDING, UNREACHED
+from hubtok.observing.comparing.speed import Gain, speed_gain, texts_to_time
+from hubtok.observing.comparing.wording import in_words
+from hubtok.observing.running.sides import Side
+from hubtok.observing.validating.target import Validation, validate_target
+from hubtok.rendering.folder import render_folder
+from hubtok.rendering.writing import replace_files
+
+REMOTE_CODE = "remote-code"
+
+_TEXTS_TO_TIME = 384
+_LEAST_GAIN = 1.2  # Two timings of one tokenizer may differ by less.
+
+
+def conclude(judge: Judge, choice: Choice, result: Adoption) -> dict[str, bytes] | None:
+    """Fills in `result`, and gives the bundle's files, if there is a bundle."""
+    taken = choice.taken
+    if taken is None:
+        result.problems = ["No family gives this tokenizer's ids, so nothing was written.", *choice.notes]
+        return None
+    result.family = taken.family
+    result.problems += taken.problems
+    code = taken.draft.table("code")
+    result.code = code.get("file")
+    result.kept = [*code.get("keep", ()), *code.get("keep_arguments", ())]
+    if taken.family == PYTHON or not taken.is_acceptable:
+        result.notes += choice.notes
+    if taken.has_code:
+        result.notes += judge.original.code.notes
+    if taken.compared is not None:
+        _report_comparison(taken, taken.compared, result)
+        _put_differences_on_card(taken, taken.compared)
+        _apply_guards(judge, taken, taken.compared, result)
+    for other in choice.passed_over:
+        _report_passed_over(judge, taken, other, result)
+    if taken.is_acceptable and _has_nothing_to_gain(judge, taken):
+        result.notes.append(
+            "The original passes `hubtok validate` on every version of transformers, and the bundle is no faster. "
+            "There is nothing to gain by replacing it."
+        )
+    rendered = Tree.of_folder(taken.folder)
+    return {name: rendered.read(name) for name in sorted(rendered.names)}
+
+
+def _report_comparison(taken: Candidate, compared: Diff, result: Adoption) -> None:
+    result.differences = compared.differences
+    result.unreached = compared.unreached
+    result.not_carried = reporting.not_carried(compared)
+    result.allow = [each.id for each in compared.differences if each.changes_input]
+    result.notes += compared.notes
+    if taken.family != PYTHON:
+        result.notes += reporting.disagreements(compared.differences) + reporting.conventions(compared.differences)
+    if UNREACHED in taken.unmet:
+        doubts = "\n  ".join(compared.doubts())
+        result.problems.append(f"The probes leave a doubt, which --allow {UNREACHED} waives:\n  {doubts}")
+
+
+def _put_differences_on_card(taken: Candidate, compared: Diff) -> None:
+    if sentences := in_words(compared.differences, compared.interface):
+        taken.draft.set("hub.differences", sentences, "as `hubtok adopt` found them")
+        replace_files(taken.folder, taken.draft.sources())
+        render_folder(taken.folder)
+
+
+def _apply_guards(judge: Judge, taken: Candidate, compared: Diff, result: Adoption) -> None:
+    """Those of `push`, so that a bundle which is adopted can be pushed."""
+    original = judge.original
+    before = original.side.target.whole
+    bundle = Tree.of_folder(taken.folder)
+    after = before.with_files({name: bundle.read(name) for name in bundle.names - {CARD}})
+    refused = refusals(before, after, compared, original.setup, may_run=True, say=judge.say)
+    found = [(each.kind, each.message) for each in refused]
+    if taken.too_large:
+        found.append((EMBEDDING, taken.too_large))
+    for kind, message in found:
+        if kind not in result.allow:
+            result.allow.append(kind)
+        if kind in original.wishes.allow:
+            result.notes.append(f"Allowed by --allow {kind}: {message}")
+        else:
+            result.problems.append(f"{message}\n  To accept that, give --allow {kind}.")
+    if taken.draft.remote_code == "required" and not has_code(before):
+        result.allow.append(REMOTE_CODE)
+        result.notes.append("The original loads without trust_remote_code=True. The bundle needs it.")
+
+
+def _report_passed_over(judge: Judge, taken: Candidate, other: Candidate, result: Adoption) -> None:
+    if other.problems or other.compared is None:
+        result.notes += [f"As {other.family} it does not work: {problem}" for problem in other.problems[:1]]
+    elif other.family == PYTHON:
+        reasons = reporting.reasons_against(other.compared, other.unmet)
+        result.notes += [f"With the original's own code it differs too. {reason}" for reason in reasons[:1]]
+    elif other.unmet:
+        reasons = reporting.reasons_against(other.compared, other.unmet)
+        gain = ", and ".join(_gains(judge, taken, other))
+        result.passed_over.append(PassedOver(other.family, other.unmet, reasons, gain))
+    else:
+        names = ", ".join(sorted(other.miskept))
+        result.notes.append(f"The family {other.family} gives the ids, but beside it these answer otherwise: {names}.")
+
+
+def _gains(judge: Judge, taken: Candidate, other: Candidate) -> Iterator[str]:
+    gain = _gain(judge, taken.new, other.new)
+    if gain is not None and max(gain) >= _LEAST_GAIN:
+        yield f"encode {gain.one_by_one:.1f} times as fast, or {gain.batch:.1f} times in a batch"
+    if other.draft.remote_code == "required":
+        yield "give offsets"
+    else:
+        yield "load without trust_remote_code"
+
+
+def _gain(judge: Judge, slower: Side | None, faster: Side | None) -> Gain | None:
+    if slower is None or faster is None:
+        return None
+    return speed_gain(slower, faster, texts_to_time(judge.original.repertoire)[:_TEXTS_TO_TIME])
+
+
+def _has_nothing_to_gain(judge: Judge, taken: Candidate) -> bool:
+    """The cheapest question comes first, since other versions may have to be installed for the last."""
+    original = judge.original
+    gain = _gain(judge, taken.old, taken.new)
+    if gain is None or max(gain) >= _LEAST_GAIN:
+        return False
+    judge.say("The bundle is no faster. Validating the original")
+    folder, packages = original.side.folder, original.setup.packages
+    with suppress(ServiceError):
+        if not packages and not validate_target(folder, Validation(), judge.say).ok:
+            return False
+        everywhere = Validation.of(transformers="all", packages=packages or _packages_of(judge, taken))
+        return validate_target(folder, everywhere, judge.say).ok
+    return False
+
+
+def _packages_of(judge: Judge, taken: Candidate) -> list[str]:
+    return judge.original.packages if taken.has_code else []

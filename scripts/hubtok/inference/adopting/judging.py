@@ -1,0 +1,141 @@
+"""Renders a draft, and compares it with the original."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hubtok.errors import SpecError
+from hubtok.hub.repo.targets import open_target
+from hubtok.hub.repo.tree import Tree
+from hubtok.inference.adopting.keeping import PYTHON
+from hubtok.inference.adopting.naming import name_like_original
+from hubtok.inference.adopting.original import Original
+from hubtok.inference.adopting.reporting import without_scratch_folder
+from hubtok.observing.comparing.corpus import Batch
+from hubtok.observing.comparing.differences import Diff
+from hubtok.observing.comparing.embedding import overflow
+from hubtok.observing.comparing.interface.decoding import DECODING
+from hubtok.observing.comparing.kinds import EMBEDDING, UNREACHED
+from hubtok.observing.comparing.sides import compare
+from hubtok.observing.running.sides import Side, Unusable, open_side
+from hubtok.observing.uses.old_class import keys_of_old_class
+from hubtok.observing.validating.target import validate_folder
+from hubtok.progress import Progress
+from hubtok.rendering.folder import render_folder
+from hubtok.rendering.writing import write_new_folder
+from hubtok.spec.draft import Draft
+
+
+@dataclass
+class Candidate:
+    """A bundle in a temporary folder. If it did not render, that has only its sources, and nothing was compared."""
+
+    draft: Draft
+    folder: Path
+    compared: Diff | None = None
+    old: Side | None = None
+    new: Side | None = None
+    problems: list[str] = field(default_factory=list)
+    """What no --allow waives."""
+    unmet: list[str] = field(default_factory=list)
+    """What --allow would have to be given, for this bundle to be taken."""
+    too_large: str | None = None
+    """How its ids outgrow the model's embeddings, if they do."""
+
+    @property
+    def family(self) -> str:
+        return str(self.draft.vocab["family"])
+
+    @property
+    def has_code(self) -> bool:
+        return "file" in self.draft.table("code")
+
+    @property
+    def is_acceptable(self) -> bool:
+        return not self.problems and not self.unmet
+
+    @property
+    def miskept(self) -> set[str]:
+        """The names that the kept code should answer for as the original does, and does not."""
+        changed = {change.name for change in self.compared.interface} if self.compared else set()
+        return changed if self.family == PYTHON else changed.intersection(self.draft.table("code").get("keep", ()))
+
+
+@dataclass
+class Judge:
+    stack: ExitStack
+    original: Original
+    batches: Iterable[Batch]
+    say: Progress
+
+    def judge(self, draft: Draft) -> Candidate:
+        """Raises Unusable if the original stops."""
+        folder = Path(self.stack.enter_context(TemporaryDirectory(prefix="hubtok-")), "bundle")
+        candidate = Candidate(self._completed(draft), folder)
+        beside = ", with the original's own methods" if candidate.has_code and candidate.family != PYTHON else ""
+        self.say(f"Rendering it as {candidate.family}{beside}")
+        write_new_folder(folder, candidate.draft.sources())
+        if candidate.has_code:
+            candidate.problems += [f"The code cannot be detached. {each}." for each in self.original.code.obstacles]
+        try:
+            render_folder(folder)
+        except SpecError as error:
+            candidate.problems += map(without_scratch_folder, error.problems)
+        else:
+            self._compare(candidate)
+        return candidate
+
+    def validate(self, candidate: Candidate) -> None:
+        self.say("Validating the bundle")
+        candidate.problems += ["\n".join(finding.lines()) for finding in validate_folder(candidate.folder).failures]
+
+    def _completed(self, draft: Draft) -> Draft:
+        draft = draft.copy()
+        name_like_original(draft, self.original.description)
+        if draft.vocab["family"] != PYTHON:
+            draft.accelerate = self.original.wishes.accelerate
+        if keys := keys_of_old_class(self.original.side.target.whole):
+            draft.set("config.keep", keys, "The repo still imports the old class, which reads these.")
+        return draft
+
+    def _compare(self, candidate: Candidate) -> None:
+        """The original is loaded afresh, as `push` will load it: the questions so far may have changed its state."""
+        original = self.original
+        target = replace(self.stack.enter_context(open_target(candidate.folder)), name="the bundle")
+        candidate.old = old = original.side.again(self.stack)
+        candidate.new = new = open_side(self.stack, target, original.setup.for_new_side(), self.say)
+        candidate.compared = compared = compare(old, new, self.batches, self.say, original.wishes.allow, original.usage)
+        for each in compared.differences:
+            if each.kind == "load.old":
+                raise Unusable(old, each.example, each.old)
+            if each.kind == "load.new":
+                candidate.problems.append(f"The bundle does not run{self._line_at_fault(candidate)}: {each.new}")
+        candidate.too_large = overflow(old.target.tree, target.tree, compared.differences)
+        candidate.unmet = [each for each in self._to_waive(candidate, compared) if each not in original.wishes.allow]
+
+    def _to_waive(self, candidate: Candidate, compared: Diff) -> list[str]:
+        kinds = [each.id for each in compared.differences if each.changes_input and not each.allowed]
+        if candidate.too_large:
+            kinds.append(EMBEDDING)
+        if any(change.kind == DECODING for change in compared.interface):
+            kinds.append("decoding")
+        if any(change.kind != DECODING and change.places for change in compared.interface):
+            kinds.append("interface")
+        if candidate.family != PYTHON and compared.doubts():
+            kinds.append(UNREACHED)
+        return kinds
+
+    def _line_at_fault(self, candidate: Candidate) -> str:
+        """The line of the kept file that raises, if one does. The module has it word for word."""
+        if not candidate.has_code or candidate.new is None:
+            return ""
+        try:
+            text = self.original.repertoire.sample
+            failing = candidate.new.run("origins.failing_lines", "loading it", text=text).get("value", [])
+        except Unusable:
+            return ""
+        file = candidate.draft.table("code")["file"]
+        lines = [line.strip() for line in Tree.of_folder(candidate.folder).text(file).split("\n")]
+        return next((f". {file}:{lines.index(line) + 1}: {line}" for line in failing if line and line in lines), "")
