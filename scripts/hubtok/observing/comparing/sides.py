@@ -115,7 +115,7 @@ class _Run:
     def compare(
         self, old: Description, new: Description, batches: Iterable[Batch], usage: Usage, say: Progress
     ) -> None:
-        say(f"Comparing {len(old.vocab):,} and {len(new.vocab):,} tokens")
+        say("Comparing what the two tokenizers do")
         comparison = start_comparison(old, new, self._tally, self._budget)
         compare_interfaces(old, new, self._tally)
         comparison.on_probes()

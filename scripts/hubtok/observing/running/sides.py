@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib.metadata import version as installed_version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,8 +20,9 @@ from hubtok.hub.repo.selection import tokenizer_modules
 from hubtok.hub.repo.targets import Target
 from hubtok.hub.repo.tree import Tree
 from hubtok.observing.child.texts import PLAIN
-from hubtok.observing.running.environments import OLDEST, OLDEST_FOR_ORIGINALS, parse_versions, python_for
+from hubtok.observing.running.environments import OLDEST, OLDEST_FOR_ORIGINALS, parse_versions
 from hubtok.observing.running.process import DEFAULT_TIMEOUT, Probe, Stopped, check_timeout, tidy
+from hubtok.observing.running.requirements import python_to_run
 from hubtok.observing.running.staging import staged
 
 # 4.33 is the last release whose constructor does not ask for the vocabulary, which much older code has not set by then.
@@ -162,6 +162,8 @@ class Side:
 
     def observe(self, name: str, inputs: list[Any]) -> list[Answer]:
         """Its answer for each input, on the call of that name in the table of calls."""
+        if not inputs:
+            return []
         self.start_observing(name, inputs)
         return self.observed(name, inputs)
 
@@ -216,10 +218,10 @@ def require_runnable(target: Target, trust_remote_code: bool) -> None:
 
 def open_side(stack: ExitStack, target: Target, setup: Setup, say: Callable[[str], None] | None = None) -> Side:
     """Start its process. `stack` ends that."""
-    python = None
-    if setup.version or setup.packages:
-        packages = {*setup.packages, *_usual_packages(target.tree)}
-        python = python_for(setup.version or installed_version("transformers"), packages, say)
+    packages = set(setup.packages)
+    if setup.version or packages:
+        packages.update(_usual_packages(target.tree))
+    python = python_to_run(target.tree, setup.version, packages, say)
     folder = stack.enter_context(staged(target))
     return Side(target, stack.enter_context(Probe(python, setup.timeout)), folder)
 
