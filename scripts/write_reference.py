@@ -20,6 +20,18 @@ from hubtok.steps.registry import STEPS
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _NOTICE = "<!-- Written by scripts/write_reference.py from the code. Change the code, and run `make docs`. -->"
+_ALL_COMMANDS = """\
+`hubtok COMMAND --help` prints a command's options too.
+
+| Exit code | Meaning |
+| --- | --- |
+| 0 | All is well. |
+| 1 | A fault or a difference was found, or a push was refused. |
+| 2 | Bad usage, or a mistake in a spec. |
+| 3 | The Hub or an install failed. |
+
+Each command but `schema` is also a Python function, such as `hubtok.render(folder)`. It takes the options as keywords,
+and returns what `--json` prints as an object. These functions and `hubtok.HubtokError` are the whole Python API."""
 _CODE_SPAN = re.compile(r"(`[^`]+`)")
 
 
@@ -30,7 +42,7 @@ def pages() -> dict[str, str]:
 
 
 def _commands() -> list[str]:
-    blocks = ["# Commands and options", "`hubtok COMMAND --help` prints the same."]
+    blocks = ["# Commands and options", _ALL_COMMANDS]
     group: Any = typer.main.get_command(application([]))
     for name, command in group.commands.items():
         rows = [[f"`{_usage(parameter)}`", parameter.help] for parameter in command.params]
