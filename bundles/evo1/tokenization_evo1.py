@@ -7,14 +7,17 @@ Each byte of the UTF-8 text is one token, whose id is the byte's value.
     a text           "$A"
     a pair           "$A $B:1"
 
-tokenizer.json holds all of that, and defines the ids. This file uses no network and starts no program. It reads and
-writes only the tokenizer's own files. hubtok generated it: to change it, edit hubtok.toml and run `hubtok render`.
+tokenizer.json holds all of that. transformers' "stock class", `PreTrainedTokenizerFast`, loads it as a "backend", a
+`tokenizers.Tokenizer`, which defines the ids. This file extends the stock class, in these parts:
 
     settings         Plain values, for the code below.
     own code         The maintainer's. It is the only code that is particular to this tokenizer.
-    core             Makes `PreTrainedTokenizerFast` load, save and answer alike on every version of transformers.
+    core             Loads, saves and answers alike on every version of transformers. Each section mends one thing.
     accelerator      Gives the same answers sooner. You need not read it.
     the class        Joins these. Each of its bases overrides methods of those listed after it.
+
+It uses no network and starts no program, and it reads and writes only the tokenizer's own files. hubtok generated it:
+to change it, edit hubtok.toml and run `hubtok render`.
 
 `hubtok audit` checks, without running anything, that the core and the accelerator are hubtok's own, word for word.
 """
@@ -59,9 +62,6 @@ FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json"}
 # The kind of model in tokenizer.json. Another is refused.
 MODEL_TYPE: str = "BPE"
 
-# Whether a saved copy may be loaded without this file, by the stock class.
-CODE_IS_OPTIONAL: bool = False
-
 # What a lone surrogate in a text becomes, since UTF-8 cannot hold one. None makes it an error.
 LONE_SURROGATE: str | None = None
 
@@ -86,30 +86,8 @@ SKIP_SPECIAL_TOKENS: bool = False
 # What decoding makes of invalid UTF-8: U+FFFD ("replace") or nothing ("ignore").
 INVALID_UTF8: str = "replace"
 
-# Decoding first clips each id of the vocabulary to this range, (lowest, highest), if there is one.
-CLAMP: tuple[int, int] | None = (32, 255)
-
-# What the backend's decoder puts between two tokens.
-SEPARATOR: str = ""
-
-# What it then replaces, in this order.
-DECODED_REPLACEMENTS: dict[str, str] = {}
-
-# The accelerator starts once so many characters have come.
-WARM_UP: int = 21024
-
-# That of the pipeline and vocabulary in tokenizer.json.
-CHECKSUM: int = 4049937373
-
-# The keyword arguments of the accelerator's `_Engine`.
-ENGINE_SETTINGS: dict[str, Any] = {
-    # The id of byte 0.
-    "first_id": 0,
-    # What characters become before a text is split into tokens.
-    "changes": {},
-    # Whether text outside ASCII is left to the backend.
-    "ascii_only": False,
-}
+# Decoding first clips each id of the vocabulary to this range, (lowest, highest).
+CLAMP: tuple[int, int] = (32, 255)
 
 # fmt: on
 
@@ -135,8 +113,6 @@ class Evo1Extras:
 
 # --- core: sharing ---
 # One tokenizer may be used by many threads, forked and pickled.
-#
-# The "backend" is the `tokenizers.Tokenizer` that is loaded from tokenizer.json. It alone says what the ids are.
 
 
 class _Sharing(PreTrainedTokenizerFast):
@@ -158,40 +134,12 @@ class _Sharing(PreTrainedTokenizerFast):
         return locks[process]
 
 
-# --- core: configs ---
-# tokenizer_config.json, in a form that every version of transformers reads alike.
-
-
-def _use_names_of_version_4(config: dict[str, Any]) -> None:
-    """transformers 5 lists special tokens under a name that crashes 4.57. It still reads the old name."""
-    if isinstance(config.get("extra_special_tokens"), list):
-        config["additional_special_tokens"] = config.pop("extra_special_tokens")
-
-
-def _portable_config(tokenizer: Any, path: Path) -> dict[str, Any]:
-    """The config that was saved there, with what transformers 5 leaves out or renames put back."""
-    config: dict[str, Any] = json.loads(path.read_bytes())
-    added_tokens = tokenizer.added_tokens_decoder
-    config["added_tokens_decoder"] = {token_id: token.__getstate__() for token_id, token in added_tokens.items()}
-    _use_names_of_version_4(config)
-    if isinstance(tokenizer.chat_template, str):
-        config["chat_template"] = tokenizer.chat_template
-    elif isinstance(tokenizer.chat_template, dict):
-        config["chat_template"] = [{"name": name, "template": text} for name, text in tokenizer.chat_template.items()]
-    return config
-
-
-def _write_json(path: Path, content: Any) -> None:
-    path.write_bytes(json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")
-
-
 # --- core: loading ---
-# Loading and saving.
+# Loading, by `from_pretrained` or by calling the class. A missing or wrong tokenizer.json is a ValueError.
 
 
 class _Loading(_Sharing):
     vocab_files_names = FILES
-    _auto_class = "AutoTokenizer"  # This makes `save_pretrained` copy this file.
 
     def __init__(self, tokenizer_file: str | os.PathLike[str] | None = None, **kwargs: Any) -> None:
         self.cache = {}
@@ -244,26 +192,50 @@ class _Loading(_Sharing):
         """transformers 5 would rebuild the backend from its vocabulary alone, and lose the rest of tokenizer.json."""
         return kwargs
 
+
+def _use_names_of_version_4(config: dict[str, Any]) -> None:
+    """transformers 5 lists special tokens under a name that crashes 4.57. It still reads the old name."""
+    if isinstance(config.get("extra_special_tokens"), list):
+        config["additional_special_tokens"] = config.pop("extra_special_tokens")
+
+
+# --- core: saving ---
+# Saving a copy that every version of transformers loads alike.
+
+
+class _Saving(_Loading):
+    _auto_class = "AutoTokenizer"  # This makes `save_pretrained` copy this file.
+
+    def _save_pretrained(self, save_directory: Any, file_names: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
+        """`save_pretrained` calls this when it has written tokenizer_config.json, which is first in `file_names`."""
+        config_path = Path(file_names[0])
+        config = json.loads(config_path.read_bytes())
+        self._make_portable(config)
+        _write_json(config_path, config)
+        with self._backend_lock():
+            return super()._save_pretrained(save_directory, file_names, *args, **kwargs)
+
+    def _make_portable(self, config: dict[str, Any]) -> None:
+        """Put back what transformers 5 leaves out or renames."""
+        config["added_tokens_decoder"] = {i: token.__getstate__() for i, token in self.added_tokens_decoder.items()}
+        _use_names_of_version_4(config)
+        if isinstance(self.chat_template, str):
+            config["chat_template"] = self.chat_template
+        elif isinstance(self.chat_template, dict):
+            config["chat_template"] = [{"name": name, "template": text} for name, text in self.chat_template.items()]
+
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
         path = _saved_path(save_directory, filename_prefix, "tokenizer.json")
         self._tokenizer.save(str(path))
         return (str(path),)
 
-    def _save_pretrained(self, save_directory: Any, file_names: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
-        """`save_pretrained` calls this when it has written tokenizer_config.json, which is first in `file_names`."""
-        config_path = Path(file_names[0])
-        config = _portable_config(self, config_path)
-        if CODE_IS_OPTIONAL and type(self).__module__ == __name__:
-            config["tokenizer_class"] = "PreTrainedTokenizerFast"
-        _write_json(config_path, config)
-        with self._backend_lock():
-            return super()._save_pretrained(save_directory, file_names, *args, **kwargs)
-
 
 def _saved_path(folder: str, prefix: str | None, name: str) -> Path:
-    if prefix:
-        return Path(folder, f"{prefix}-{name}")
-    return Path(folder, name)
+    return Path(folder, f"{prefix}-{name}" if prefix else name)
+
+
+def _write_json(path: Path, content: Any) -> None:
+    path.write_bytes(json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")
 
 
 # --- core: encoding ---
@@ -683,7 +655,6 @@ class _Clamp(_Decoding):
         if skip_special_tokens:
             special_ids = {token_id for token_id, token in self.added_tokens_decoder.items() if token.special}
             ids = [i for i in ids if i not in special_ids]
-        assert CLAMP is not None
         lowest, highest = CLAMP
         size = self.vocab_size
         return super()._text_of([min(max(i, lowest), highest) if i < size else i for i in ids], skip_special_tokens)
@@ -692,7 +663,7 @@ class _Clamp(_Decoding):
 # --- core: template ---
 # The template: the tokens that go around a text or a pair, such as BOS and EOS. The backend holds it.
 #
-# These methods read and change it. The stock class lacks them in one version of transformers or another.
+# These methods put ids into it. The stock class lacks them in one version of transformers or another.
 
 
 class _Slot(NamedTuple):
@@ -704,34 +675,6 @@ class _Slot(NamedTuple):
 
 
 class _Template(_Sharing):
-    @property
-    def add_bos_token(self) -> bool:
-        return _follows_text(self.bos_token_id, _read_template(self._tokenizer, "A")[::-1])
-
-    @add_bos_token.setter
-    def add_bos_token(self, wanted: bool | None) -> None:
-        if wanted is not None and self.bos_token_id is not None and wanted != self.add_bos_token:
-            self._put_beside_texts(self.bos_token_id, wanted, direction=-1)
-
-    @property
-    def add_eos_token(self) -> bool:
-        return _follows_text(self.eos_token_id, _read_template(self._tokenizer, "A"))
-
-    @add_eos_token.setter
-    def add_eos_token(self, wanted: bool | None) -> None:
-        if wanted is not None and self.eos_token_id is not None and wanted != self.add_eos_token:
-            self._put_beside_texts(self.eos_token_id, wanted, direction=1)
-
-    def _put_beside_texts(self, token_id: int, wanted: bool, direction: int) -> None:
-        """Put the token after each text, or take it from there. With direction -1, the templates are read backwards."""
-        single = _read_template(self._tokenizer, "A")[::direction]
-        pair = _read_template(self._tokenizer, "A", "B")[::direction]
-        # Where BOS and EOS are one token, the one right before a text belongs to that text.
-        opens_texts = self.bos_token_id == self.eos_token_id and _follows_text(token_id, single[::-1])
-        single, pair = (_set_after_texts(old, token_id, wanted, opens_texts)[::direction] for old in (single, pair))
-        with self._backend_lock():
-            _write_templates(self._tokenizer, single, pair)
-
     def build_inputs_with_special_tokens(self, token_ids_0: Any, token_ids_1: Any = None) -> list[Any]:
         return [slot.token_id for slot in self._filled_template(token_ids_0, token_ids_1)]
 
@@ -777,6 +720,40 @@ def _read_template(backend: Tokenizer, *texts: str) -> list[_Slot]:
         probe.post_processor = backend.post_processor
     encoding = probe.encode(*texts)
     return [_Slot(type_id, i, text_of_id.get(i)) for i, type_id in zip(encoding.ids, encoding.type_ids)]
+
+
+# --- core: bos and eos ---
+# `add_bos_token` and `add_eos_token` read and change the template. In the stock class they differ by version.
+
+
+class _BosAndEos(_Sharing):
+    @property
+    def add_bos_token(self) -> bool:
+        return _follows_text(self.bos_token_id, _read_template(self._tokenizer, "A")[::-1])
+
+    @add_bos_token.setter
+    def add_bos_token(self, wanted: bool | None) -> None:
+        if wanted is not None and self.bos_token_id is not None and wanted != self.add_bos_token:
+            self._put_beside_texts(self.bos_token_id, wanted, direction=-1)
+
+    @property
+    def add_eos_token(self) -> bool:
+        return _follows_text(self.eos_token_id, _read_template(self._tokenizer, "A"))
+
+    @add_eos_token.setter
+    def add_eos_token(self, wanted: bool | None) -> None:
+        if wanted is not None and self.eos_token_id is not None and wanted != self.add_eos_token:
+            self._put_beside_texts(self.eos_token_id, wanted, direction=1)
+
+    def _put_beside_texts(self, token_id: int, wanted: bool, direction: int) -> None:
+        """Put the token after each text, or take it from there. With direction -1, the templates are read backwards."""
+        single = _read_template(self._tokenizer, "A")[::direction]
+        pair = _read_template(self._tokenizer, "A", "B")[::direction]
+        # Where BOS and EOS are one token, the one right before a text belongs to that text.
+        opens_texts = self.bos_token_id == self.eos_token_id and _follows_text(token_id, single[::-1])
+        single, pair = (_set_after_texts(old, token_id, wanted, opens_texts)[::direction] for old in (single, pair))
+        with self._backend_lock():
+            _write_templates(self._tokenizer, single, pair)
 
 
 def _follows_text(token_id: int | None, template: list[_Slot]) -> bool:
@@ -829,6 +806,28 @@ class _Declined(Exception):
     """The direct path does not take this call. The message completes "since ..."."""
 
 
+# --- settings of the accelerator ---
+# fmt: off
+
+# The accelerator starts once so many characters have come.
+WARM_UP: int = 21024
+
+# The checksum of tokenizer.json as it was rendered.
+CHECKSUM: int = 4049937373
+
+# The keyword arguments of `_Engine`.
+ENGINE_SETTINGS: dict[str, Any] = {
+    # The id of byte 0.
+    "first_id": 0,
+    # What characters become before a text is split into tokens.
+    "changes": {},
+    # Whether text outside ASCII is left to the backend.
+    "ascii_only": False,
+}
+
+# fmt: on
+
+
 # --- accelerator: tables ---
 # When the direct path may be taken.
 #
@@ -839,6 +838,9 @@ class _Declined(Exception):
 # What else takes the backend, or the tables, as long as so many characters take the backend.
 _CHARACTERS_PER_CALL = 100
 _CHARACTERS_PER_ADDED_TOKEN = 100
+
+# Either the call is wrong, or a later library lacks something. Any other error, such as a timeout, is the caller's.
+_ERRORS_OF_A_LIBRARY = (AttributeError, ImportError, LookupError, NotImplementedError, TypeError, ValueError)
 
 _LOG = getLogger("hubtok")
 
@@ -897,8 +899,8 @@ class _Accelerated(_AddedTokens):
             self._accelerator.start_over()
             return super().add_tokens(new_tokens, special_tokens)
 
-    def _table(self, job: str, flag: bool, characters: int, build: Callable[[Any, Any, bool], Any]) -> Any:
-        """The encoder or decoder for a call of that size. `build` makes it of the tokenizer, the engine and `flag`."""
+    def _table(self, job: str, flag: bool, characters: int, build: Callable[[Any, bool], Any]) -> Any:
+        """The encoder or decoder for a call of that size. `build` makes it of the engine and `flag`."""
         accelerator = self._accelerator
         tables = accelerator.tables
         if tables and (tables.backend is not self._tokenizer or tables.outline(job) != tables.outlines[job]):
@@ -919,10 +921,12 @@ class _Accelerated(_AddedTokens):
             if accelerator.engine is None:
                 ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
                 accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
-            tables.built[job, flag] = build(self, accelerator.engine, flag)
+            tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
-    def _either(self, direct: Callable[..., Any], core: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    def _direct_or_core(
+        self, direct: Callable[..., Any], core: Callable[..., Any], /, *args: Any, **kwargs: Any
+    ) -> Any:
         """The direct path's result, or else the core's."""
         if self._accelerator.has_failed:
             return core(*args, **kwargs)
@@ -931,7 +935,7 @@ class _Accelerated(_AddedTokens):
         except _Declined as reason:
             _LOG.debug("%s leaves a call to the backend, since %s.", type(self).__name__, reason)
             failure = None
-        except (AttributeError, TypeError) as error:  # Either the call is wrong, or a later library lacks something.
+        except _ERRORS_OF_A_LIBRARY as error:
             failure = error
         result = core(*args, **kwargs)  # If the call is wrong, this raises the usual error.
         if failure is not None:
@@ -1169,8 +1173,7 @@ def _concatenated(rows: list[Any]) -> np.ndarray:
 class _Encoder:
     """Gives the ids that the backend would give, as it was when this was made."""
 
-    def __init__(self, tokenizer: Any, engine: _BaseEngine, split_special_tokens: bool) -> None:
-        backend: Tokenizer = tokenizer._tokenizer
+    def __init__(self, backend: Tokenizer, engine: _BaseEngine, split_special_tokens: bool) -> None:
         added_tokens = dict(sorted(backend.get_added_tokens_decoder().items()))
         template = _read_template(backend, "A")
         places_of_text = [place for place, slot in enumerate(template) if slot.text]
@@ -1262,10 +1265,10 @@ def _regex_for_longest(words: list[bytes], depth: int = 8) -> bytes:
 
 class _FastEncoding(_Accelerated):
     def __call__(self, *args: Any, **kwargs: Any) -> BatchEncoding:
-        return self._either(self._call_directly, super().__call__, *args, **kwargs)
+        return self._direct_or_core(self._call_directly, super().__call__, *args, **kwargs)
 
     def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
-        return self._either(self._encode_directly, super().encode, text, text_pair, *args, **kwargs)
+        return self._direct_or_core(self._encode_directly, super().encode, text, text_pair, *args, **kwargs)
 
     def _call_directly(self, text: Any = None, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
         is_one_text = isinstance(text, str)
@@ -1291,10 +1294,13 @@ class _FastEncoding(_Accelerated):
     def _encoder(self, characters: int, split_special_tokens: bool | None = None) -> _Encoder:
         if split_special_tokens is None:
             split_special_tokens = self.split_special_tokens
-        encoder: _Encoder = self._table("encoding", bool(split_special_tokens), characters, _Encoder)
+        encoder: _Encoder = self._table("encoding", bool(split_special_tokens), characters, self._new_encoder)
         if not encoder.is_usable:
             raise _Declined("the template is unusual, or an added token has normalized=True")
         return encoder
+
+    def _new_encoder(self, engine: _BaseEngine, split_special_tokens: bool) -> _Encoder:
+        return _Encoder(self._tokenizer, engine, split_special_tokens)
 
     def _ids_of_one(self, encoder: _Encoder, text: str, add_special_tokens: bool) -> list[int]:
         ids = _as_list(encoder.encode([text])[0])
@@ -1431,7 +1437,7 @@ _PAD_OPTIONS = ("padding", "max_length", "pad_to_multiple_of", "padding_side", "
 
 class _FastPadding(_Accelerated):
     def pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> Any:
-        return self._either(self._pad_directly, super().pad, encoded_inputs, *args, **kwargs)
+        return self._direct_or_core(self._pad_directly, super().pad, encoded_inputs, *args, **kwargs)
 
     def _pad_directly(self, batch: Any, *args: Any, return_tensors: Any = None, **kwargs: Any) -> BatchEncoding:
         """Pad a batch into matrices. Other fields, such as labels, are converted and not padded, as usual."""
@@ -1493,25 +1499,8 @@ _IDS_PER_CHARACTER = 4  # The backend decodes about so many ids in the time that
 
 
 class _Decoder:
-    def __init__(self, tokenizer: Any, engine: _BaseEngine, skip_special_tokens: bool) -> None:
-        literal = tokenizer._literal_tokens()
-        pieces = engine.token_bytes() | {i: tokenizer._literal_text(i).encode() for i in literal.texts}
-        skipped = literal.special_ids if skip_special_tokens else set()
-        pieces |= dict.fromkeys(skipped, b"")
-        if CLAMP is not None:
-            lowest, highest = CLAMP
-            clipped_ids = set(range(tokenizer.vocab_size)) - skipped
-            pieces |= {i: pieces.get(min(max(i, lowest), highest), b"") for i in clipped_ids}
-        if SEPARATOR:  # It goes before every piece, and the one at the start of a text is taken off again.
-            pieces = {token_id: SEPARATOR.encode() + piece for token_id, piece in pieces.items() if piece}
-        self.pieces = [pieces.get(token_id, b"") for token_id in range(max(pieces) + 1)]
-        self.to_text = engine.to_text
-
-    def decode(self, rows: list[list[int]]) -> list[str]:
-        texts = [self.to_text(joined, INVALID_UTF8)[len(SEPARATOR) :] for joined in self.join(rows)]
-        for old, new in DECODED_REPLACEMENTS.items():
-            texts = [text.replace(old, new) for text in texts]
-        return texts
+    def __init__(self, piece_of_id: dict[int, bytes]) -> None:
+        self.pieces = [piece_of_id.get(token_id, b"") for token_id in range(max(piece_of_id) + 1)]
 
     def join(self, rows: list[list[int]]) -> list[bytes]:
         pieces, id_count = self.pieces, len(self.pieces)
@@ -1522,11 +1511,21 @@ class _FastDecoding(_Accelerated):
     _decoder_class: type[_Decoder] = _Decoder
 
     def _texts_of(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:
-        return self._either(self._decode_directly, super()._texts_of, rows, skip_special_tokens)
+        return self._direct_or_core(self._decode_directly, super()._texts_of, rows, skip_special_tokens)
 
     def _decode_directly(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:
         characters = sum(map(len, rows)) // _IDS_PER_CHARACTER
-        return self._table("decoding", skip_special_tokens, characters, self._decoder_class).decode(rows)
+        decoder = self._table("decoding", skip_special_tokens, characters, self._new_decoder)
+        to_text = self._accelerator.engine.to_text
+        return [to_text(joined, INVALID_UTF8) for joined in decoder.join(rows)]
+
+    def _new_decoder(self, engine: _BaseEngine, skip_special_tokens: bool) -> _Decoder:
+        skipped_ids = self._literal_tokens().special_ids if skip_special_tokens else set()
+        return self._decoder_class(self._pieces(engine, skipped_ids))
+
+    def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
+        literal_pieces = {i: self._literal_text(i).encode() for i in self._literal_tokens().texts}
+        return engine.token_bytes() | literal_pieces | dict.fromkeys(skipped_ids, b"")
 
 
 # --- accelerator: translating ---
@@ -1536,8 +1535,8 @@ _LONGER_PIECE = b"\xff"  # What the table gives for any other piece, such as "<s
 
 
 class _TranslatingDecoder(_Decoder):
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
+    def __init__(self, piece_of_id: dict[int, bytes]) -> None:
+        super().__init__(piece_of_id)
         self.pieces += [b""] * (256 - len(self.pieces))
         self.table = b"".join(piece if len(piece) == 1 else _LONGER_PIECE for piece in self.pieces[:256])
 
@@ -1562,6 +1561,18 @@ class _TranslatingDecoder(_Decoder):
 
 class _Translating(_FastDecoding):
     _decoder_class = _TranslatingDecoder
+
+
+# --- accelerator: clamping ---
+# An id outside CLAMP has the piece of the nearest id inside.
+
+
+class _Clamping(_FastDecoding):
+    def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
+        pieces = super()._pieces(engine, skipped_ids)
+        lowest, highest = CLAMP
+        clipped_ids = set(range(self.vocab_size)) - skipped_ids
+        return pieces | {i: pieces.get(min(max(i, lowest), highest), b"") for i in clipped_ids}
 
 
 # --- engine: base ---
@@ -1675,11 +1686,13 @@ class _Engine(_ChangingEngine):
 
 class ByteTokenizer(
     Evo1Extras,
+    _Clamping,
     _Translating,
     _FastDecoding,
     _FastPadding,
     _FastEncoding,
     _Accelerated,
+    _BosAndEos,
     _Template,
     _Clamp,
     _Placeholders,
@@ -1689,6 +1702,7 @@ class ByteTokenizer(
     _AddedTokens,
     _Decoding,
     _Encoding,
+    _Saving,
     _Loading,
 ):
     """Each byte of the UTF-8 text is one token, whose id is the byte's value.

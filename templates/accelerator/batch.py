@@ -21,15 +21,15 @@ from templates.accelerator.options import (
 )
 from templates.accelerator.runs import _as_list, _as_matrix, _fill_lists, _Run, _with_padding
 from templates.accelerator.tables import _Accelerated
-from templates.engines.base import Row
+from templates.engines.base import Row, _BaseEngine
 
 
 class _FastEncoding(_Accelerated):
     def __call__(self, *args: Any, **kwargs: Any) -> BatchEncoding:
-        return self._either(self._call_directly, super().__call__, *args, **kwargs)
+        return self._direct_or_core(self._call_directly, super().__call__, *args, **kwargs)
 
     def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
-        return self._either(self._encode_directly, super().encode, text, text_pair, *args, **kwargs)
+        return self._direct_or_core(self._encode_directly, super().encode, text, text_pair, *args, **kwargs)
 
     def _call_directly(self, text: Any = None, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
         is_one_text = isinstance(text, str)
@@ -55,10 +55,13 @@ class _FastEncoding(_Accelerated):
     def _encoder(self, characters: int, split_special_tokens: bool | None = None) -> _Encoder:
         if split_special_tokens is None:
             split_special_tokens = self.split_special_tokens
-        encoder: _Encoder = self._table("encoding", bool(split_special_tokens), characters, _Encoder)
+        encoder: _Encoder = self._table("encoding", bool(split_special_tokens), characters, self._new_encoder)
         if not encoder.is_usable:
             raise _Declined("the template is unusual, or an added token has normalized=True")
         return encoder
+
+    def _new_encoder(self, engine: _BaseEngine, split_special_tokens: bool) -> _Encoder:
+        return _Encoder(self._tokenizer, engine, split_special_tokens)
 
     def _ids_of_one(self, encoder: _Encoder, text: str, add_special_tokens: bool) -> list[int]:
         ids = _as_list(encoder.encode([text])[0])

@@ -18,8 +18,7 @@ from templates.engines.base import Row, _bare_copy, _BaseEngine
 class _Encoder:
     """Gives the ids that the backend would give, as it was when this was made."""
 
-    def __init__(self, tokenizer: Any, engine: _BaseEngine, split_special_tokens: bool) -> None:
-        backend: Tokenizer = tokenizer._tokenizer
+    def __init__(self, backend: Tokenizer, engine: _BaseEngine, split_special_tokens: bool) -> None:
         added_tokens = dict(sorted(backend.get_added_tokens_decoder().items()))
         template = _read_template(backend, "A")
         places_of_text = [place for place, slot in enumerate(template) if slot.text]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from typing import Any
 
 import numpy as np
 
@@ -14,8 +13,8 @@ _IDS_AT_ONCE = 5000  # The arrays of this many ids stay in the processor's cache
 
 
 class _GatheringDecoder(_Decoder):
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
+    def __init__(self, piece_of_id: dict[int, bytes]) -> None:
+        super().__init__(piece_of_id)
         self.all_bytes = np.frombuffer(b"".join(self.pieces), np.uint8)
         self.size_of = np.array([*map(len, self.pieces), 0])  # The last entry is for all higher ids.
         self.start_of = self.size_of.cumsum() - self.size_of

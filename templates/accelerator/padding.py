@@ -17,7 +17,7 @@ _PAD_OPTIONS = ("padding", "max_length", "pad_to_multiple_of", "padding_side", "
 
 class _FastPadding(_Accelerated):
     def pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> Any:
-        return self._either(self._pad_directly, super().pad, encoded_inputs, *args, **kwargs)
+        return self._direct_or_core(self._pad_directly, super().pad, encoded_inputs, *args, **kwargs)
 
     def _pad_directly(self, batch: Any, *args: Any, return_tensors: Any = None, **kwargs: Any) -> BatchEncoding:
         """Pad a batch into matrices. Other fields, such as labels, are converted and not padded, as usual."""

@@ -24,6 +24,9 @@ from templates.stand_ins import CHECKSUM, ENGINE_SETTINGS, ORDINARY_IDS, WARM_UP
 _CHARACTERS_PER_CALL = 100
 _CHARACTERS_PER_ADDED_TOKEN = 100
 
+# Either the call is wrong, or a later library lacks something. Any other error, such as a timeout, is the caller's.
+_ERRORS_OF_A_LIBRARY = (AttributeError, ImportError, LookupError, NotImplementedError, TypeError, ValueError)
+
 _LOG = getLogger("hubtok")
 
 
@@ -81,8 +84,8 @@ class _Accelerated(_AddedTokens):
             self._accelerator.start_over()
             return super().add_tokens(new_tokens, special_tokens)
 
-    def _table(self, job: str, flag: bool, characters: int, build: Callable[[Any, Any, bool], Any]) -> Any:
-        """The encoder or decoder for a call of that size. `build` makes it of the tokenizer, the engine and `flag`."""
+    def _table(self, job: str, flag: bool, characters: int, build: Callable[[Any, bool], Any]) -> Any:
+        """The encoder or decoder for a call of that size. `build` makes it of the engine and `flag`."""
         accelerator = self._accelerator
         tables = accelerator.tables
         if tables and (tables.backend is not self._tokenizer or tables.outline(job) != tables.outlines[job]):
@@ -103,10 +106,12 @@ class _Accelerated(_AddedTokens):
             if accelerator.engine is None:
                 ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
                 accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
-            tables.built[job, flag] = build(self, accelerator.engine, flag)
+            tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
-    def _either(self, direct: Callable[..., Any], core: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    def _direct_or_core(
+        self, direct: Callable[..., Any], core: Callable[..., Any], /, *args: Any, **kwargs: Any
+    ) -> Any:
         """The direct path's result, or else the core's."""
         if self._accelerator.has_failed:
             return core(*args, **kwargs)
@@ -115,7 +120,7 @@ class _Accelerated(_AddedTokens):
         except _Declined as reason:
             _LOG.debug("%s leaves a call to the backend, since %s.", type(self).__name__, reason)
             failure = None
-        except (AttributeError, TypeError) as error:  # Either the call is wrong, or a later library lacks something.
+        except _ERRORS_OF_A_LIBRARY as error:
             failure = error
         result = core(*args, **kwargs)  # If the call is wrong, this raises the usual error.
         if failure is not None:

@@ -10,8 +10,8 @@ _LONGER_PIECE = b"\xff"  # What the table gives for any other piece, such as "<s
 
 
 class _TranslatingDecoder(_Decoder):
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
+    def __init__(self, piece_of_id: dict[int, bytes]) -> None:
+        super().__init__(piece_of_id)
         self.pieces += [b""] * (256 - len(self.pieces))
         self.table = b"".join(piece if len(piece) == 1 else _LONGER_PIECE for piece in self.pieces[:256])
 

@@ -1,4 +1,4 @@
 """The sections of a generated module that load, save and behave alike on every version of transformers.
 
-Most define a mixin. `hubtok.rendering.sections` chooses those that a tokenizer's settings can reach.
+Most define a mixin. `hubtok.rendering.duties` chooses those that a tokenizer's settings can reach.
 """

@@ -11,7 +11,6 @@ class _Clamp(_Decoding):
         if skip_special_tokens:
             special_ids = {token_id for token_id, token in self.added_tokens_decoder.items() if token.special}
             ids = [i for i in ids if i not in special_ids]
-        assert CLAMP is not None
         lowest, highest = CLAMP
         size = self.vocab_size
         return super()._text_of([min(max(i, lowest), highest) if i < size else i for i in ids], skip_special_tokens)

@@ -6,13 +6,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from templates.core.loading import _Loading, _saved_path
+from templates.core.saving import _saved_path, _Saving
 from templates.stand_ins import FILES
 
 _COPIED_FILES = {key: name for key, name in FILES.items() if key.startswith("copied_file_")}
 
 
-class _CopiedFiles(_Loading):
+class _CopiedFiles(_Saving):
     @property
     def _copied_files(self) -> dict[str, Path]:
         """The path of each, by its name. `from_pretrained` has put them beside tokenizer.json."""

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from templates.core.configs import _write_json
-from templates.core.loading import _Loading, _saved_path
+from templates.core.saving import _saved_path, _Saving, _write_json
 from templates.stand_ins import FILES
 
 
-class _Export(_Loading):
+class _Export(_Saving):
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
         path = _saved_path(save_directory, filename_prefix, FILES["vocab_file"])
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Loading and saving."""
+"""Loading, by `from_pretrained` or by calling the class. A missing or wrong tokenizer.json is a ValueError."""
 
 from __future__ import annotations
 
@@ -8,14 +8,12 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from templates.core.configs import _portable_config, _use_names_of_version_4, _write_json
 from templates.core.sharing import _Sharing
-from templates.stand_ins import CODE_IS_OPTIONAL, DEFAULTS, FILES, MODEL_TYPE
+from templates.stand_ins import DEFAULTS, FILES, MODEL_TYPE
 
 
 class _Loading(_Sharing):
     vocab_files_names = FILES
-    _auto_class = "AutoTokenizer"  # This makes `save_pretrained` copy this file.
 
     def __init__(self, tokenizer_file: str | os.PathLike[str] | None = None, **kwargs: Any) -> None:
         self.cache = {}
@@ -68,23 +66,8 @@ class _Loading(_Sharing):
         """transformers 5 would rebuild the backend from its vocabulary alone, and lose the rest of tokenizer.json."""
         return kwargs
 
-    def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str]:
-        path = _saved_path(save_directory, filename_prefix, "tokenizer.json")
-        self._tokenizer.save(str(path))
-        return (str(path),)
 
-    def _save_pretrained(self, save_directory: Any, file_names: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
-        """`save_pretrained` calls this when it has written tokenizer_config.json, which is first in `file_names`."""
-        config_path = Path(file_names[0])
-        config = _portable_config(self, config_path)
-        if CODE_IS_OPTIONAL and type(self).__module__ == __name__:
-            config["tokenizer_class"] = "PreTrainedTokenizerFast"
-        _write_json(config_path, config)
-        with self._backend_lock():
-            return super()._save_pretrained(save_directory, file_names, *args, **kwargs)
-
-
-def _saved_path(folder: str, prefix: str | None, name: str) -> Path:
-    if prefix:
-        return Path(folder, f"{prefix}-{name}")
-    return Path(folder, name)
+def _use_names_of_version_4(config: dict[str, Any]) -> None:
+    """transformers 5 lists special tokens under a name that crashes 4.57. It still reads the old name."""
+    if isinstance(config.get("extra_special_tokens"), list):
+        config["additional_special_tokens"] = config.pop("extra_special_tokens")

@@ -1,7 +1,4 @@
-"""One tokenizer may be used by many threads, forked and pickled.
-
-The "backend" is the `tokenizers.Tokenizer` that is loaded from tokenizer.json. It alone says what the ids are.
-"""
+"""One tokenizer may be used by many threads, forked and pickled."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ from reference.routes import assert_decodes, assert_every_route
 from sources import BYTES, HEAD, UNKNOWN, copy_of, lint, write
 
 LETTERS = HEAD + '[vocab]\nfamily = "alphabet"\nsymbols = "AC"\nfirst_id = 1\n' + UNKNOWN
-LEAST_CORE = ["sharing", "configs", "loading", "encoding", "decoding", "added tokens", "template"]
+LEAST_CORE = ["sharing", "loading", "saving", "encoding", "decoding", "added tokens", "template", "bos and eos"]
 
 
 def without_accelerator(name, tmp_path):
@@ -67,6 +67,7 @@ def test_a_module_holds_only_what_its_settings_reach(tmp_path):
     plain = source_of(tmp_path, "accelerate = false\n" + LETTERS)
     assert (sections_in(plain, "core"), sections_in(plain, "(?:accelerator|engine)")) == (LEAST_CORE, [])
     assert not re.search("numpy|CLAMP|CHECKSUM|ENGINE_SETTINGS|INVALID_UTF8", plain)
+    assert not re.search("CLAMP|SEPARATOR|DECODED_REPLACEMENTS", source_of(tmp_path, LETTERS))
     with_more = source_of(tmp_path, BYTES + "size = 300\n[decode]\nclamp = [32, 255]\n")
     more = ["spellings", "invalid utf8", "single bytes", "placeholders", "clamp"]
     assert [name for name in sections_in(with_more, "core") if name not in LEAST_CORE] == more

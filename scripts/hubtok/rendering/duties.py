@@ -3,6 +3,7 @@
 from hubtok.families.base import Family
 from hubtok.files import LICENSE
 from hubtok.rendering.parts import Section, sections
+from hubtok.spec import Spec
 
 _FIRST_MIXIN = "_Sharing"
 
@@ -26,6 +27,8 @@ def chosen_sections(family: Family, *, copies_files: bool) -> list[Section]:
     is_wanted = {
         "core/sharing": True,
         "core/loading": True,
+        "core/saving": True,
+        "core/optional_code": spec.remote_code == "optional",
         "core/export": spec.vocab.export is not None,
         "core/copied_files": copies_files,
         "core/named_tokens": bool(spec.config.extra_special_tokens),
@@ -38,14 +41,26 @@ def chosen_sections(family: Family, *, copies_files: bool) -> list[Section]:
         "core/placeholders": bool(placeholder_ids(family)),
         "core/clamp": spec.decode.clamp is not None,
         "core/template": True,
+        "core/bos_and_eos": True,
         "core/positions": "position_ids" in spec.config.model_input_names,
     }
     paths = [path for path, wanted in is_wanted.items() if wanted]
     if family.is_accelerated:
-        decoder = "translating" if name in _OF_SINGLE_BYTES and not spec.decode.separator else "gathering"
-        paths += [f"accelerator/{path}" for path in ("guide", "tables", "options", "batch", "padding", decoder)]
-        paths.append(f"engines/{family.engine}")
+        paths += [*(f"accelerator/{name}" for name in _of_accelerator(family.spec)), f"engines/{family.engine}"]
     return sections(paths)
+
+
+def _of_accelerator(spec: Spec) -> list[str]:
+    decode = spec.decode
+    has_pieces_of_one_byte = spec.vocab.family in _OF_SINGLE_BYTES and not decode.separator
+    is_wanted = {
+        **dict.fromkeys(("guide", "tables", "options", "batch", "padding"), True),
+        "translating": has_pieces_of_one_byte,
+        "gathering": not has_pieces_of_one_byte,
+        "clamping": decode.clamp is not None,
+        "separating": bool(decode.separator or decode.replace),
+    }
+    return [name for name, wanted in is_wanted.items() if wanted]
 
 
 def mixins_of(chosen: list[Section]) -> list[str]:

@@ -12,6 +12,7 @@ from hubtok.rendering.examples import Worked
 from hubtok.rendering.extras import Extras
 from hubtok.rendering.imports import Import, import_block
 from hubtok.rendering.jinja import fill
+from hubtok.rendering.parts import Section
 from hubtok.rendering.settings import module_settings
 
 _MOST_EXAMPLES = 3
@@ -36,7 +37,11 @@ def module_source(
     """`content` is the bundle's tokenizer.json."""
     copied_files = list(dict.fromkeys([*source_files_of_copies(family), *(kept.files if kept else ())]))
     sections = chosen_sections(family, copies_files=bool(copied_files))
-    setting_names = {name for section in sections for name in section.settings}
+    core = [section for section in sections if section.path.startswith("core/")]
+    accelerator = sections[len(core) :]
+    settings = module_settings(family, content, copied_files)
+    of_core = _settings_read_by(core)
+    of_accelerator = _settings_read_by(accelerator) - of_core
     imports = frozenset(found for section in sections for found in section.imports)
     bases = mixins_of(sections)
     if kept:
@@ -44,7 +49,7 @@ def module_source(
         bases.insert(0, kept.mixin)
     if extras:
         sources = [part.source for part in (*sections, kept) if part]
-        defined_names = {family.spec.class_name, *setting_names, *_names_defined_in("\n".join(sources))}
+        defined_names = {family.spec.class_name, *of_core, *of_accelerator, *_names_defined_in("\n".join(sources))}
         _check_names(family, extras, imports, defined_names)
         bases.insert(0, extras.name)
     return fill(
@@ -52,18 +57,23 @@ def module_source(
         class_name=family.spec.class_name,
         description=description(family),
         summary="\n".join(textwrap.wrap(family.summary(), literals.WIDTH - 8)),
-        is_accelerated=family.is_accelerated,
         imports=import_block(with_imports_of_extras(imports, extras)),
-        settings=module_settings(family, content, copied_files, setting_names),
+        settings=[setting for name, setting in settings.items() if name in of_core],
+        accelerator_settings=[setting for name, setting in settings.items() if name in of_accelerator],
         engine_settings=family.engine_settings() if family.is_accelerated else [],
         extras=extras,
         kept=kept,
-        sections=sections,
+        core=core,
+        accelerator=accelerator,
         bases=bases,
         examples=list(filter(_fits_docstring, examples))[:_MOST_EXAMPLES],
         commented_assignment=literals.commented_assignment,
         commented_entry=literals.commented_entry,
     )
+
+
+def _settings_read_by(sections: list[Section]) -> set[str]:
+    return {name for section in sections for name in section.settings}
 
 
 def with_imports_of_extras(own: frozenset[Import], extras: Extras | None) -> frozenset[Import]:

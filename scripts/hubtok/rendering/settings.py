@@ -17,12 +17,12 @@ _LEAST_WARM_UP = 20_000
 _WARM_UP_PER_TOKEN = 4
 
 
-def module_settings(family: Family, content: dict[str, Any], copied_files: list[str], names: set[str]) -> list[Setting]:
-    """Those that have one of these `names`, each with its type. `content` is the bundle's tokenizer.json."""
+def module_settings(family: Family, content: dict[str, Any], copied_files: list[str]) -> dict[str, Setting]:
+    """All that a section could read, by name. `content` is the bundle's tokenizer.json."""
     settings = [*_of_loading(family, content, copied_files), *_of_tokens(family), *_of_decoding(family)]
     if family.is_accelerated:
         settings += _of_accelerator(family, content)
-    return [setting for setting in settings if setting.name.partition(":")[0] in names]
+    return {setting.name.partition(":")[0]: setting for setting in settings}
 
 
 def _of_loading(family: Family, content: dict[str, Any], copied_files: list[str]) -> list[Setting]:
@@ -44,11 +44,6 @@ def _of_loading(family: Family, content: dict[str, Any], copied_files: list[str]
         ),
         Setting("FILES: dict[str, str]", files, "The files that are loaded and saved, beside tokenizer_config.json."),
         Setting("MODEL_TYPE: str", _model_type(content), "The kind of model in tokenizer.json. Another is refused."),
-        Setting(
-            "CODE_IS_OPTIONAL: bool",
-            spec.remote_code == "optional",
-            "Whether a saved copy may be loaded without this file, by the stock class.",
-        ),
     ]
 
 
@@ -110,9 +105,9 @@ def _of_decoding(family: Family) -> list[Setting]:
             'What decoding makes of invalid UTF-8: U+FFFD ("replace") or nothing ("ignore").',
         ),
         Setting(
-            "CLAMP: tuple[int, int] | None",
-            tuple(decode.clamp) if decode.clamp else None,
-            "Decoding first clips each id of the vocabulary to this range, (lowest, highest), if there is one.",
+            "CLAMP: tuple[int, int]",
+            tuple(decode.clamp or ()),
+            "Decoding first clips each id of the vocabulary to this range, (lowest, highest).",
         ),
     ]
 
@@ -123,7 +118,7 @@ def _of_accelerator(family: Family, content: dict[str, Any]) -> list[Setting]:
         Setting("SEPARATOR: str", decode.separator, "What the backend's decoder puts between two tokens."),
         Setting("DECODED_REPLACEMENTS: dict[str, str]", decode.replace, "What it then replaces, in this order."),
         Setting("WARM_UP: int", _warm_up(family), "The accelerator starts once so many characters have come."),
-        Setting("CHECKSUM: int", _checksum(content), "That of the pipeline and vocabulary in tokenizer.json."),
+        Setting("CHECKSUM: int", _checksum(content), "The checksum of tokenizer.json as it was rendered."),
     ]
 
 

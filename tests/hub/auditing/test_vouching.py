@@ -10,7 +10,7 @@ from hubtok.hub.auditing.releases import releases, this_release
 from observing.validating.handwritten import write
 
 MODULE = "tokenization_dna.py"
-SETTING = "CODE_IS_OPTIONAL: bool = False"
+SETTING = "SKIP_SPECIAL_TOKENS: bool = False"
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_this_versions_hashes_are_recorded():
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("This file uses no network", "It is offline"), (SETTING, f"{SETTING}\nOLD: list[int] = [1, -2]")]
+    ("old", "new"), [("It uses no network", "It is offline"), (SETTING, f"{SETTING}\nOLD: list[int] = [1, -2]")]
 )
 def test_other_words_and_literals_are_vouched_for(audited, old, new):
     assert audited(old, new) == "vouched"
@@ -56,6 +56,8 @@ def test_other_words_and_literals_are_vouched_for(audited, old, new):
         (SETTING, 'EXPORT: str | None = "../x.json"'),
         ('{"tokenizer_file": "tokenizer.json"}', '{"tokenizer_file": "tokenizer.json", "vocab_file": "../x.json"}'),
         (SETTING, "EXPORT: print() = None"),
+        ("WARM_UP: int =", 'FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json"}\nWARM_UP: int ='),
+        ("WARM_UP: int =", "print()\nWARM_UP: int ="),
         (SETTING, f"{SETTING}; print()"),
         (SETTING, f"{SETTING}\nlen: int = 0"),
         (SETTING, f'{SETTING}\nf"{{print()}}"'),

@@ -314,6 +314,19 @@ ERRORS = [
 ]
 WARNINGS = [
     (
+        "load.time",
+        method(
+            INIT,
+            SUPER,
+            "later = time.process_time() + 2 * hasattr(Sound, 'was_loaded')",
+            "Sound.was_loaded = True",
+            "while time.process_time() < later: pass",
+            files={"tokenizer.json": backend()},
+        ),
+        "many times slower than the stock class",
+        "loading",
+    ),
+    (
         "use.assistant-mask",
         tiny_files(
             "def apply_chat_template(self, *args, **kwargs):\n    out = super().apply_chat_template(*args, **kwargs)\n"
