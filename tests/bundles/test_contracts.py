@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from reference.contracts import BUNDLES
 from reference.drawing import id_lists, quick, texts
-from reference.loading import class_in, is_direct, load
+from reference.loading import class_in, load
 from reference.naive import two_words
 
 IDS = {
@@ -53,7 +53,6 @@ def test_the_contracts_examples(each_bundle):
         for tokenizer in (each_bundle.tokenizer, each_bundle.core):
             assert dict(tokenizer(text)) == {"input_ids": ids, "attention_mask": [1] * len(ids)}
         assert each_bundle.naive.ids(text) == ids
-    assert (is_direct(each_bundle.tokenizer("A")), is_direct(each_bundle.core("A"))) == (True, False)
 
 
 def test_sizes_roles_and_lookups(each_bundle):

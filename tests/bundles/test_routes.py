@@ -18,6 +18,7 @@ def test_each_bundle_encodes_and_decodes_as_its_reference(each_bundle, data):
     naive = each_bundle.naive
     batch = data.draw(st.lists(texts(naive), min_size=3, max_size=3))
     rows = data.draw(st.lists(id_lists(naive), min_size=3, max_size=3))
+    assert (is_direct(each_bundle.tokenizer("A")), is_direct(each_bundle.core("A"))) == (True, False)
     for tokenizer in (each_bundle.tokenizer, each_bundle.core):
         assert tokenizer(batch)["input_ids"] == list(map(naive.ids, batch))
         assert tokenizer.batch_decode(rows) == list(map(naive.decode, rows))

@@ -1,6 +1,7 @@
 """Each bundle's contract as a naive tokenizer, written from the models' own definitions and not from the specs."""
 
 import ast
+import os
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
@@ -17,7 +18,8 @@ from reference.naive import (
     pieces_to_text,
 )
 
-BUNDLES = Path(__file__).resolve().parents[2] / "bundles"
+# The variable names a folder with the same bundles in another form.
+BUNDLES = Path(os.environ.get("HUBTOK_BUNDLES") or Path(__file__).resolve().parents[2] / "bundles")
 NAMES = ["bet", "blt", "evo1", "rwkv7", "rinalmo", "esm2", "byt5", "dna-6mer"]
 NAMES += ["smiles", "dna-6mer-overlap", "sentencepiece-bpe"]
 SECOND_IS_TYPE_1 = (("A", 0), ("B", 1))

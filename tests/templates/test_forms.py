@@ -1,19 +1,23 @@
 """A module with the accelerator and one without: what each holds, and that both give the same answers."""
 
 import ast
+import json
+import os
 import re
+import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import hubtok
+from hubtok.observing.running.environments import ALL, python_for
 from hubtok.rendering import build
 from reference.contracts import NAMES, contract
 from reference.drawing import id_lists, quick, texts
 from reference.loading import cold, is_direct, load, load_bare, load_stock, warmed
 from reference.routes import assert_decodes, assert_every_route
-from sources import BYTES, HEAD, UNKNOWN, copy_of, lint, write
+from sources import BYTES, HEAD, ROOT, UNKNOWN, copy_of, lint, write
 
 LETTERS = HEAD + '[vocab]\nfamily = "alphabet"\nsymbols = "AC"\nfirst_id = 1\n' + UNKNOWN
 LEAST_CORE = ["sharing", "loading", "saving", "encoding", "decoding", "added tokens", "template", "bos and eos"]
@@ -57,10 +61,57 @@ def test_the_core_alone_keeps_the_contract(name, tmp_path):
     agree()
 
 
+@pytest.fixture(scope="module")
+def short_bundles(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("short")
+    for name in NAMES:
+        without_accelerator(name, folder)
+    return folder
+
+
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("name", ["rinalmo", "blt", "sentencepiece-bpe"])
-def test_the_core_alone_is_valid_on_every_version(name, tmp_path):
-    assert hubtok.validate(without_accelerator(name, tmp_path), transformers=["all"]).ok
+@pytest.mark.parametrize("version", ALL)
+def test_the_core_alone_has_the_same_ids_and_extras_on_every_version(short_bundles, version):
+    python = python_for(version, ["pytest", "pytest-xdist", "hypothesis", "cloudpickle", "sentencepiece", "protobuf"])
+    files = [f"tests/bundles/test_{name}.py" for name in ("contracts", "originals", "auto")]
+    command = [python, "-m", "pytest", "-q", "-m", "not slow and not exhaustive", *files]
+    environment = {**os.environ, "HUBTOK_BUNDLES": str(short_bundles)}
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.exhaustive
+def test_the_core_alone_is_valid_on_every_version(short_bundles):
+    assert hubtok.validate(short_bundles / "sentencepiece-bpe", transformers=["all"]).ok
+
+
+SAVE_AND_LOAD = """
+import json, sys
+from pathlib import Path
+from transformers import AutoTokenizer
+
+sources, target = json.loads(sys.argv[1]), Path(sys.argv[2])
+for folder in map(Path, sources):
+    tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=True)
+    tokenizer.add_special_tokens({"additional_special_tokens": ["<new>"]})
+    tokenizer.save_pretrained(target / folder.name)
+    for each in (tokenizer, AutoTokenizer.from_pretrained(folder)):
+        print(each.encode("the Work, é", add_special_tokens=False), each.decode([269, 800], True))
+"""
+
+
+@pytest.mark.exhaustive
+def test_a_copy_goes_from_version_to_version_if_it_is_saved_as_the_card_says(tmp_path):
+    long = copy_of("sentencepiece-bpe", tmp_path).rename(tmp_path / "long")
+    folders = [long, without_accelerator("sentencepiece-bpe", tmp_path)]
+    assert "load with `trust_remote_code=True` before `save_pretrained`" in (long / "README.md").read_text("utf-8")
+    environment = {**os.environ, "HF_HOME": str(tmp_path / "home")}
+    for number, version in enumerate(["latest", "4.57.6", "5.0.0", "4.46.3", "latest"]):
+        target = tmp_path / f"copies{number}"
+        command = [python_for(version), "-c", SAVE_AND_LOAD, json.dumps(list(map(str, folders))), target]
+        done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        assert done.stdout == "[269, 300, 748, 730, 199, 173] the\n" * 4, (version, done.stderr)
+        folders = [target / folder.name for folder in folders]
 
 
 def test_a_module_holds_only_what_its_settings_reach(tmp_path):

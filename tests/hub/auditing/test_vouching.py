@@ -1,12 +1,16 @@
 """A later hubtok vouches for this release's modules by their hashes, and for nothing that was slipped into one."""
 
+import hashlib
 import sys
 
 import pytest
 
 from hub.pushing.kit import EXTRAS, contents, forged, write_bundle
-from hubtok import __version__, audit
+from hubtok import __version__, audit, render
 from hubtok.hub.auditing.releases import releases, this_release
+from hubtok.hub.auditing.vouching import is_vouched_for
+from hubtok.rendering.parts import MARKER
+from kept import kit
 from observing.validating.handwritten import write
 
 MODULE = "tokenization_dna.py"
@@ -19,10 +23,14 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture
-def audited(files, tmp_path, monkeypatch):
-    """The module's status to a later hubtok, once a text in it is replaced."""
+def later_release(monkeypatch):
     for module in ("hubtok.hub.auditing.rerender", "hubtok.commands.audit"):
         monkeypatch.setattr(sys.modules[module], "__version__", "99.0.0")
+
+
+@pytest.fixture
+def audited(files, tmp_path, later_release):
+    """The module's status to a later hubtok, once a text in it is replaced."""
 
     def status(old, new, generator=__version__):
         assert old.encode() in files[MODULE]
@@ -86,3 +94,34 @@ def test_other_words_and_literals_are_vouched_for(audited, old, new):
 )
 def test_logic_in_any_part_is_not(audited, old, new, generator):
     assert audited(old, new, generator) == "differs"
+
+
+LETTERS = 'family = "alphabet"\nsymbols = "abc"\nfirst_id = 1'
+UNKNOWN = '[special_tokens]\n"<unk>" = 0\n[config]\nunk_token = "<unk>"\n'
+FORMS = {
+    "the core and kept code": ("accelerate = false\n", {"keys": 'keep = ["vocab"]', "rest": UNKNOWN, "vocab": LETTERS}),
+    "the accelerator too": ("", {"keys": 'keep = ["vocab"]', "rest": UNKNOWN, "vocab": LETTERS}),
+    "kept code alone": ("", {}),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_part_of_each_form_is_vouched_for_and_kept_code_is_the_maintainers(tmp_path, later_release, form):
+    top, parts = FORMS[form]
+    spec = kit.sources(tmp_path, kit.rule("pairs"), **parts) / "hubtok.toml"
+    spec.write_text(top + spec.read_text("utf-8"), "utf-8")
+    render(tmp_path)
+    module = tmp_path / "tokenization_kept.py"
+    source = module.read_text("utf-8").replace("uses no network", "is offline")
+    module.write_text(source, "utf-8")
+
+    result, sha256 = audit(tmp_path), hashlib.sha256((tmp_path / "kept.py").read_bytes()).hexdigest()
+    assert result.outputs[module.name] == "vouched"
+    assert (result.kept_code.source, result.kept_code.sha256) == (kit.rule("pairs"), sha256)
+    assert [(problem.kind, problem.file) for problem in result.problems] == [("extras", "kept.py")]
+    assert audit(tmp_path, accept_extras=sha256).ok
+
+    published = source.encode()
+    for marker in MARKER.finditer(source):
+        changed = source.replace(marker[0], f"{marker[0]}\nprint()")
+        assert not is_vouched_for(changed.encode(), published), marker[0]

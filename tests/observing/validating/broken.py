@@ -324,7 +324,7 @@ WARNINGS = [
             files={"tokenizer.json": backend()},
         ),
         "many times slower than the stock class",
-        "loading",
+        "from_pretrained",
     ),
     (
         "use.assistant-mask",
