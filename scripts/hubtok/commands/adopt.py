@@ -1,7 +1,7 @@
 """`hubtok adopt`: from a hand-written tokenizer to a rendered bundle, by running it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
@@ -27,9 +27,11 @@ from hubtok.commands.options import (
 )
 from hubtok.commands.output import complain, print_differences, print_json, print_progress, say
 from hubtok.errors import UsageError
+from hubtok.files import CARD
 from hubtok.hub.repo.auto_map import has_code
 from hubtok.hub.repo.targets import Target, open_target
-from hubtok.inference.adopting.concluding import REMOTE_CODE, conclude
+from hubtok.inference.adopting.concluding import conclude
+from hubtok.inference.adopting.guards import waived_in_command
 from hubtok.inference.adopting.judging import Judge
 from hubtok.inference.adopting.keeping import PYTHON
 from hubtok.inference.adopting.levels import choose
@@ -37,7 +39,7 @@ from hubtok.inference.adopting.original import Original, Wishes
 from hubtok.inference.adopting.result import Adoption, PassedOver
 from hubtok.observing.comparing.corpus import Corpus
 from hubtok.observing.comparing.differences import Difference
-from hubtok.observing.comparing.kinds import describe, parse_allowances
+from hubtok.observing.comparing.kinds import describe
 from hubtok.observing.comparing.majors import trained_side
 from hubtok.observing.running.process import DEFAULT_TIMEOUT
 from hubtok.observing.running.sides import Setup, Unusable, open_side, require_runnable
@@ -82,7 +84,7 @@ def adopt(
     folder = Path(folder)
     _require_room(folder)
     setup = Setup.of(transformers, packages, timeout)
-    wishes = Wishes.of(parse_allowances(allow), keep, drop, accelerate)
+    wishes = Wishes.of(allow, keep, drop, accelerate)
     say = progress or silent
     with ExitStack() as stack:
         batches = stack.enter_context(Corpus.of(corpus, field).open(say))
@@ -92,12 +94,13 @@ def adopt(
         say(f"Loading {target.name}")
         side = trained_side(stack, open_side(stack, target, setup, say), setup, say)
         result = Adoption(target.name)
-        files = _bundle(Judge(stack, Original(side, setup, usage, wishes), batches, say), result)
+        original = Original(side, setup, usage, wishes)
+        files = _bundle(Judge(stack, original, batches, say), result)
         if files:
             write_new_folder(folder, files)
             result.folder = folder
             flags = {"--corpus": corpus, "--field": field, "--script": script, "--transformers": transformers}
-            _add_push_commands(result, target, _push_options(result, flags, setup, wishes))
+            _add_push_commands(result, target, _push_options(result, flags, original))
     return result
 
 
@@ -132,12 +135,11 @@ def _bundle(judge: Judge, result: Adoption) -> dict[str, bytes] | None:
             result.notes.append(f"The original prints {side.probe.printed[1]!r}. {remark}")
 
 
-def _push_options(result: Adoption, flags: Mapping[str, object], setup: Setup, wishes: Wishes) -> list[str]:
-    """They waive what the user allowed, and differences on foreign text. Anything else the user must type."""
-    asked_for = {*wishes.allow, *(each.id for each in result.differences if each.allowed), REMOTE_CODE}
-    waived = [each for each in result.allow if each in asked_for or each.endswith(":foreign")]
-    options = [*flags.items(), *(("--with", name) for name in setup.packages), *(("--allow", each) for each in waived)]
-    return [word for flag, value in options if value is not None for word in (flag, str(value))]
+def _push_options(result: Adoption, flags: Mapping[str, object], original: Original) -> list[str]:
+    options = [(flag, value) for flag, value in flags.items() if value is not None]
+    options += [("--with", package) for package in original.setup.packages]
+    options += [("--allow", kind) for kind in result.allow if waived_in_command(kind, original)]
+    return [word for flag, value in options for word in (flag, str(value))]
 
 
 def _add_push_commands(result: Adoption, target: Target, options: list[str]) -> None:
@@ -169,50 +171,71 @@ def main(options: Options, as_json: JsonFlag = False) -> None:
 
 def _print(result: Adoption) -> None:
     print_differences(each for each in result.differences if each.changes_input)
-    harmless = ", ".join(each.id for each in result.differences if not each.changes_input)
-    if harmless:
-        say(f"These change no ids of a plain call, and the card lists them: {harmless}")
-    if result.not_carried:
-        say(f"Not carried over; --keep NAME keeps one: {', '.join(result.not_carried)}")
-    if result.unreached and result.family != PYTHON:
-        places = ", ".join(f"{each.file}:{each.line}" for each in result.unreached)
-        say(f"No probe took these branches of the original: {places}")
+    if result.folder is not None:
+        _print_verdict(result)
+        for line in _what_it_holds(result, result.folder):
+            say(f"  {line}")
     for note in result.notes:
         say(note, "yellow")
     for other in result.passed_over:
         _print_passed_over(other)
-    if result.folder is None:
-        return
+    if result.folder is not None:
+        _print_next_step(result)
+
+
+def _print_verdict(result: Adoption) -> None:
+    written = f"Wrote {result.folder}, of the family {result.family}."
+    compared = f"{result.texts:,} texts, on transformers {' and '.join(result.versions)}"
+    differing = [each for each in result.differences if each.changes_input]
+    if not result.texts:
+        say(f"{written} It is not finished: see the error below.", "red")
+    elif not differing:
+        say(f"{written} It gives the original's ids for {compared}.", "green")
+    elif all(each.allowed for each in differing):
+        say(f"{written} But for what you allowed, it gives the original's ids for {compared}.", "green")
+    elif all(each.allowed or each.scope == "foreign" for each in differing):
+        say(f"{written} Its ids differ only for characters that the original drops or does not know.", "yellow")
+    else:
+        say(f"{written} Its ids differ from the original's.", "red")
+
+
+def _what_it_holds(result: Adoption, folder: Path) -> Iterator[str]:
     if result.family == PYTHON:
-        say(f"The original's own code is the tokenizer. It is in {result.code}, without its plumbing.")
+        yield f"The original's own code still makes the ids. It is in {folder / str(result.code)}."
     elif result.code:
-        say(f"The original's code is in {result.code}, for: {', '.join(result.kept) or 'the constructor arguments'}")
-    _print_verdict(result)
-    if result.into_command:
-        say(f"  {result.into_command}", "bold")
-        say("or, for a repo on the Hub:")
-    say(f"  {result.next_command}", "bold")
+        yield f"Kept, in {folder / result.code}: {', '.join(result.kept) or 'the arguments of its constructor'}."
+    if result.not_carried:
+        yield f"Gone: {', '.join(result.not_carried)}. To keep one, adopt again with --keep NAME."
+    if any(not each.changes_input for each in result.differences):
+        yield f"{folder / CARD} lists the differences that change no ids."
+    if result.unreached and result.family != PYTHON:
+        places = ", ".join(f"{each.file}:{each.line}" for each in result.unreached)
+        yield f"No text took the original's branches at {places}."
 
 
 def _print_passed_over(other: PassedOver) -> None:
     say(f"The family {other.family} would {other.gain}. It was passed over:")
     for reason in other.reasons[:_MOST_REASONS]:
         say(f"  {reason}")
-    flags = command_line([word for kind in other.allow for word in ("--allow", kind)])
-    say(f"  To take it all the same, adopt again with {flags}")
+    say(f"  To take it all the same, adopt again with {_allow_flags(other.allow)}")
 
 
-def _print_verdict(result: Adoption) -> None:
-    written = f"{result.folder}: a bundle of the family {result.family}, compared on transformers {result.transformers}"
+def _print_next_step(result: Adoption) -> None:
     unallowed = [each for each in result.differences if each.changes_input and not each.allowed]
-    if result.ok:
-        some_differ = any(each.changes_input for each in result.differences)
-        say(f"{written}. No ids differ{', but those allowed' * some_differ}. Next:", "green")
-    elif own := [each.id for each in unallowed if each.scope != "foreign"]:
-        flags = " ".join(f"--allow {each}" for each in own)
-        say(f"{written}. Its ids differ from the original's. Mend it; or, to accept that, add {flags} to:", "red")
+    on_own_text = [each.id for each in unallowed if each.scope != "foreign"]
+    if on_own_text:
+        say(f"Mend it; or, to accept those differences, add {_allow_flags(on_own_text)} to:")
     elif result.problems:
-        say(f"{result.folder}: a bundle of the family {result.family}. Mend the problem below, and then:", "red")
+        say("Mend the error below, and then:")
+    elif unallowed:
+        say("If your texts have no such characters:")
     else:
-        where = "on text with a character that the original drops or does not know"
-        say(f"{written}. Ids differ only {where}. If your texts have none like those above:", "yellow")
+        say("Next:")
+    if result.into_command:
+        say(f"  {result.into_command}", "bold")
+        say("or, for a repo on the Hub:")
+    say(f"  {result.next_command}", "bold")
+
+
+def _allow_flags(kinds: list[str]) -> str:
+    return command_line([word for kind in kinds for word in ("--allow", kind)])

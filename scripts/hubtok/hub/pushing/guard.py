@@ -19,6 +19,7 @@ from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.subfolders import as_loaded, overlooked_subfolders
 from hubtok.hub.repo.targets import holds_tokenizer
 from hubtok.hub.repo.tree import Tree
+from hubtok.observing.comparing.differences import Diff
 from hubtok.observing.comparing.embedding import overflow
 from hubtok.observing.comparing.interface.refusals import refusals
 from hubtok.observing.comparing.kinds import EMBEDDING
@@ -51,7 +52,10 @@ class Judgement:
             outcome.transformers = self.compared.diff.transformers
 
 
-def judge(package: Package, published: Published, options: Options, say: Progress) -> Judgement:
+def judge(
+    package: Package, published: Published, options: Options, say: Progress, diff: Diff | None = None
+) -> Judgement:
+    """With a `diff` of the two tokenizers, they are not compared again."""
     if options.subfolder is None and overlooked_subfolders(published.repo):
         return Judgement(published, Plan(), reasons=[_needs_subfolder(published.repo)])
     plan = make_plan(package, published, options)
@@ -62,7 +66,7 @@ def judge(package: Package, published: Published, options: Options, say: Progres
     compared = Compared()
     reasons = [*plan.reasons, *_leftovers(package, new)]
     if touches_tokenizer and holds_tokenizer(old):
-        compared = compare_with_published(package, published, options, say)
+        compared = Compared.of(diff) if diff else compare_with_published(package, published, options, say)
         reasons += [*compared.reasons, *_remote_code(package, old), *dropped(old, package.tree, compared.differences)]
         reasons += _breaks_the_rest(published, new, compared, options, say)
     if options.script and not compared.diff:

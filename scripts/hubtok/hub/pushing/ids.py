@@ -48,6 +48,12 @@ class Compared:
     fails_on: str | None = None
     """The version of transformers that was tried first, if the published tokenizer does not work there."""
 
+    @classmethod
+    def of(cls, diff: Diff) -> "Compared":
+        compared = cls(diff)
+        _report_differences(compared)
+        return compared
+
     @property
     def differences(self) -> list[Difference]:
         if self.diff is None:

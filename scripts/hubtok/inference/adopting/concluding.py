@@ -1,28 +1,24 @@
-"""From the chosen bundle to the result: the guards of `push`, the card, and what there is to gain."""
+"""From the chosen bundle to the result: its card, the families that were passed over, and what there is to gain."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from hubtok.errors import ServiceError
-from hubtok.files import CARD
-from hubtok.hub.repo.auto_map import has_code
 from hubtok.hub.repo.tree import Tree
 from hubtok.inference.adopting import reporting
+from hubtok.inference.adopting.guards import apply_guards
 from hubtok.inference.adopting.judging import Candidate, Judge
 from hubtok.inference.adopting.keeping import PYTHON
 from hubtok.inference.adopting.levels import Choice
 from hubtok.inference.adopting.result import Adoption, PassedOver
 from hubtok.observing.comparing.differences import Diff
-from hubtok.observing.comparing.interface.refusals import refusals
-from hubtok.observing.comparing.kinds import EMBEDDING, UNREACHED
+from hubtok.observing.comparing.kinds import UNREACHED
 from hubtok.observing.comparing.speed import Gain, speed_gain, texts_to_time
 from hubtok.observing.comparing.wording import in_words
 from hubtok.observing.running.sides import Side
 from hubtok.observing.validating.target import Validation, validate_target
 from hubtok.rendering.folder import render_folder
 from hubtok.rendering.writing import replace_files
-
-REMOTE_CODE = "remote-code"
 
 _TEXTS_TO_TIME = 384
 _LEAST_GAIN = 1.2  # Two timings of one tokenizer may differ by less.
@@ -46,7 +42,7 @@ def conclude(judge: Judge, choice: Choice, result: Adoption) -> dict[str, bytes]
     if taken.compared is not None:
         _report_comparison(taken, taken.compared, result)
         _put_differences_on_card(taken, taken.compared)
-        _apply_guards(judge, taken, taken.compared, result)
+        apply_guards(judge, taken, result)
     for other in choice.passed_over:
         _report_passed_over(judge, taken, other, result)
     if taken.is_acceptable and _has_nothing_to_gain(judge, taken):
@@ -62,10 +58,11 @@ def _report_comparison(taken: Candidate, compared: Diff, result: Adoption) -> No
     result.differences = compared.differences
     result.unreached = compared.unreached
     result.not_carried = reporting.not_carried(compared)
-    result.allow = [each.id for each in compared.differences if each.changes_input]
+    result.texts = compared.probes + compared.corpus_lines
+    result.versions = compared.versions
     result.notes += compared.notes
     if taken.family != PYTHON:
-        result.notes += reporting.disagreements(compared.differences) + reporting.conventions(compared.differences)
+        result.notes += reporting.disagreements(compared.differences)
     if UNREACHED in taken.unmet:
         doubts = "\n  ".join(compared.doubts())
         result.problems.append(f"The probes leave a doubt, which --allow {UNREACHED} waives:\n  {doubts}")
@@ -76,28 +73,6 @@ def _put_differences_on_card(taken: Candidate, compared: Diff) -> None:
         taken.draft.set("hub.differences", sentences, "as `hubtok adopt` found them")
         replace_files(taken.folder, taken.draft.sources())
         render_folder(taken.folder)
-
-
-def _apply_guards(judge: Judge, taken: Candidate, compared: Diff, result: Adoption) -> None:
-    """Those of `push`, so that a bundle which is adopted can be pushed."""
-    original = judge.original
-    before = original.side.target.whole
-    bundle = Tree.of_folder(taken.folder)
-    after = before.with_files({name: bundle.read(name) for name in bundle.names - {CARD}})
-    refused = refusals(before, after, compared, original.setup, may_run=True, say=judge.say)
-    found = [(each.kind, each.message) for each in refused]
-    if taken.too_large:
-        found.append((EMBEDDING, taken.too_large))
-    for kind, message in found:
-        if kind not in result.allow:
-            result.allow.append(kind)
-        if kind in original.wishes.allow:
-            result.notes.append(f"Allowed by --allow {kind}: {message}")
-        else:
-            result.problems.append(f"{message}\n  To accept that, give --allow {kind}.")
-    if taken.draft.remote_code == "required" and not has_code(before):
-        result.allow.append(REMOTE_CODE)
-        result.notes.append("The original loads without trust_remote_code=True. The bundle needs it.")
 
 
 def _report_passed_over(judge: Judge, taken: Candidate, other: Candidate, result: Adoption) -> None:

@@ -41,8 +41,6 @@ class Candidate:
     """What no --allow waives."""
     unmet: list[str] = field(default_factory=list)
     """What --allow would have to be given, for this bundle to be taken."""
-    too_large: str | None = None
-    """How its ids outgrow the model's embeddings, if they do."""
 
     @property
     def family(self) -> str:
@@ -112,12 +110,11 @@ class Judge:
                 raise Unusable(old, each.example, each.old)
             if each.kind == "load.new":
                 candidate.problems.append(f"The bundle does not run{self._line_at_fault(candidate)}: {each.new}")
-        candidate.too_large = overflow(old.target.tree, target.tree, compared.differences)
         candidate.unmet = [each for each in self._to_waive(candidate, compared) if each not in original.wishes.allow]
 
     def _to_waive(self, candidate: Candidate, compared: Diff) -> list[str]:
         kinds = [each.id for each in compared.differences if each.changes_input and not each.allowed]
-        if candidate.too_large:
+        if overflow(self.original.side.target.tree, Tree.of_folder(candidate.folder), compared.differences):
             kinds.append(EMBEDDING)
         if any(change.kind == DECODING for change in compared.interface):
             kinds.append("decoding")

@@ -10,9 +10,12 @@ from hubtok.inference.code.detaching import Detached, Origins, detach
 from hubtok.inference.code.packages import requirements
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.interface.keeping import Names, names_to_keep
+from hubtok.observing.comparing.kinds import parse_allowances
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.running.sides import Setup, Side, Unusable
 from hubtok.observing.uses.usage import Usage
+
+_OTHER_REFUSALS_OF_PUSH = ("remote-code", "dropped", "overwrite", "checkpoints")
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,13 @@ class Wishes:
     accelerate: bool = True
 
     @staticmethod
-    def of(allow: tuple[str, ...], keep: str | Iterable[str], drop: str | Iterable[str], accelerate: bool) -> "Wishes":
+    def of(
+        allow: str | Iterable[str], keep: str | Iterable[str], drop: str | Iterable[str], accelerate: bool
+    ) -> "Wishes":
         """From the flags as a user gives them. Raises UsageError."""
-        wishes = Wishes(allow, _names_in(keep), _names_in(drop), accelerate)
+        kinds = tuple(map(str.lower, _names_in(allow)))
+        parse_allowances(kind for kind in kinds if kind not in _OTHER_REFUSALS_OF_PUSH)
+        wishes = Wishes(kinds, _names_in(keep), _names_in(drop), accelerate)
         for name in set(wishes.keep).intersection(wishes.drop):
             raise UsageError(f"{name} is given to both --keep and --drop. Leave out one.")
         return wishes

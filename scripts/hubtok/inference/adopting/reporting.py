@@ -19,15 +19,6 @@ def disagreements(differences: Iterable[Difference]) -> list[str]:
     ]
 
 
-def conventions(differences: Iterable[Difference]) -> list[str]:
-    if all(each.kind != "stock.convention" for each in differences):
-        return []
-    return [
-        "Like any fast tokenizer, the bundle may keep the odd token of a truncated pair in the other text, and has "
-        "another form for overflowing tokens. This matters only if you give it pairs or ask for windows."
-    ]
-
-
 def not_carried(compared: Diff) -> list[str]:
     return sorted({change.name for change in compared.interface if change.kind in ("api.attribute", "api.argument")})
 

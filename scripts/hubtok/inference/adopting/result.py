@@ -46,6 +46,10 @@ class Adoption:
     passed_over: list[PassedOver] = field(default_factory=list)
     unreached: tuple[Unreached, ...] = ()
     """The branches of the original's code that no probe took."""
+    texts: int = 0
+    """How many the two were compared on."""
+    versions: tuple[str, ...] = ()
+    """Every version of transformers that one of the two ran on."""
 
     @property
     def ok(self) -> bool:

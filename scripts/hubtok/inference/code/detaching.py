@@ -10,11 +10,12 @@ from typing import Any
 from hubtok.hub.repo.tree import Tree
 from hubtok.inference.code.library import Defined, Library
 from hubtok.inference.code.modules import Imported, Module, is_of_transformers
-from hubtok.inference.code.scopes import Function, ImportStatement, bound_names
-from hubtok.inference.code.selecting import Selection
+from hubtok.inference.code.scopes import Function, ImportStatement, bound_names, in_own_scope
+from hubtok.inference.code.selecting import LOADING, PLUMBING, Selection
 from hubtok.inference.code.writing import kept_source
 
 _OLDEST_PYTHON = (3, 9)
+_LONGEST_ARGUMENTS = 4000  # In characters. More is a vocabulary, which is better left in its file.
 
 
 @dataclass
@@ -36,8 +37,8 @@ class Origins:
     files: dict[str, str]
     """The constructor's arguments that are files of the repo."""
     arguments: dict[str, Any]
-    objects: dict[str, str]
-    """The type of each argument that is neither a file nor data."""
+    objects: list[str]
+    """The arguments that are neither files nor data."""
 
 
 @dataclass
@@ -54,6 +55,8 @@ class Detached:
     """Those that a function or a `try` imports."""
     strings: set[str]
     """Its string literals. Some may name data files."""
+    has_loader: bool
+    """Whether its own `from_pretrained` is kept, and builds it."""
     obstacles: list[str]
     """Each names a line that a person must mend."""
     notes: list[str]
@@ -75,13 +78,16 @@ def detach(
     """`version` is the transformers that the original ran on. `keep` and `drop` name members of its class."""
     stock_bases = {name: module for module, name in origins.classes if is_of_transformers(module)}
     library = Library(repo, Path(origins.transformers), stock_bases, is_fast)
-    selection = Selection(library, _classes(library, origins), {*origins.base_names, *keep}, drop)
+    classes = _classes(library, origins)
+    has_loader = not is_fast and _needs_its_loader(classes, origins)
+    plumbing = PLUMBING - LOADING if has_loader else PLUMBING
+    selection = Selection(library, classes, {*origins.base_names, *keep}, drop, plumbing)
     selection.complete()
     source = kept_source(selection, version)
 
     required, optional = _imported_packages(selection)
     nodes = [node for module in list(selection.statements) for node in selection.kept_nodes(module)]
-    members = [member for _, member in _members(selection) if member not in selection.left_out]
+    members = [member for member in _members(classes) if member not in selection.left_out]
     constructors = [each for each in members if isinstance(each, Function) and each.name == "__init__"]
     return Detached(
         source=source,
@@ -91,7 +97,8 @@ def detach(
         required_modules=required,
         optional_modules=optional,
         strings={node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)},
-        obstacles=[*dict.fromkeys(selection.obstacles), *_objects_given(selection, origins)],
+        has_loader=has_loader,
+        obstacles=list(dict.fromkeys(selection.obstacles)),
         notes=list(_newer_syntax(source)),
     )
 
@@ -109,12 +116,12 @@ def _imported_packages(selection: Selection) -> tuple[set[str], set[str]]:
     return required - always_there, optional - required - always_there
 
 
-def _members(selection: Selection) -> Iterator[tuple[Module, ast.stmt]]:
+def _members(classes: list[Defined]) -> Iterator[ast.stmt]:
     """Those of the tokenizer's class and its bases, kept or not."""
-    for module, name in selection.classes:
+    for module, name in classes:
         for statement in module.definitions[name]:
             if isinstance(statement, ast.ClassDef):
-                yield from ((module, member) for member in statement.body)
+                yield from statement.body
 
 
 def _classes(library: Library, origins: Origins) -> list[Defined]:
@@ -141,15 +148,20 @@ def _module_named(library: Library, name: str) -> Module | None:
     return next(filter(None, (library.module(".".join(parts[start:])) for start in range(len(parts)))), None)
 
 
-def _objects_given(selection: Selection, origins: Origins) -> Iterator[str]:
-    """Such an object is a default of the constructor, which stays; or from_pretrained made it, which does not."""
-    loaders = [each for each in _members(selection) if bound_names([each[1]]) & {"from_pretrained", "_from_pretrained"}]
-    for module, loader in loaders[:1]:
-        for name, kind in origins.objects.items():
-            yield (
-                f"{module.place_of(loader.lineno)}: it gives the constructor a {kind} as {name}, which a spec cannot "
-                "hold. Build that in the constructor, from a file in code.files"
-            )
+def _needs_its_loader(classes: list[Defined], origins: Origins) -> bool:
+    """Whether its `from_pretrained` does more than hand the constructor a few values, which a spec can hold."""
+    own_classes = [each for each in classes if not each.module.is_borrowed]
+    loaders = [each for each in _members(own_classes) if isinstance(each, Function) and each.name == "from_pretrained"]
+    if not loaders:
+        return False
+    returned = [node.value for node in in_own_scope(loaders[0].body) if isinstance(node, ast.Return)]
+    builds_at_once = all(isinstance(value, ast.Call) and _is_construction(value, classes) for value in returned)
+    return not builds_at_once or bool(origins.objects) or len(repr(origins.arguments)) > _LONGEST_ARGUMENTS
+
+
+def _is_construction(call: ast.Call, classes: list[Defined]) -> bool:
+    callee = ast.unparse(call.func)
+    return callee in ("cls", *(each.name for each in classes)) or callee.startswith("super(")
 
 
 def _newer_syntax(source: str) -> Iterator[str]:

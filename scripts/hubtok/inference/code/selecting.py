@@ -26,6 +26,7 @@ PLUMBING = frozenset(
     slow_tokenizer_class can_save_slow_tokenizer""".split()  # noqa: SIM905
 )
 """The members that load, save and copy a tokenizer. The generated class has its own."""
+LOADING = frozenset(["from_pretrained", "vocab_files_names"])
 
 _DECORATORS_OF_DOCS = ("add_end_docstrings", "add_start_docstrings", "requires")
 _TYPING_SINCE_3_10 = ("Self", "TypeAlias", "TypeGuard", "ParamSpec", "Concatenate", "Never", "LiteralString", "Unpack")
@@ -47,6 +48,7 @@ class Selection:
     called_by_base: Collection[str]
     """Private members that are kept although no kept line mentions them."""
     dropped: Collection[str]
+    plumbing: Collection[str]
 
     statements: dict[Module, set[ast.stmt]] = field(default_factory=lambda: defaultdict(set))
     left_out: set[ast.AST] = field(default_factory=set)
@@ -149,7 +151,7 @@ class Selection:
         return bool(wanted)
 
     def _is_wanted(self, name: str) -> bool:
-        if name in PLUMBING or name in self.dropped:
+        if name in self.plumbing or name in self.dropped:
             return name in self._own_attributes
         is_private = name.startswith("_") and not name.endswith("__")
         is_looked_up_by_prefix = any(name.startswith(prefix) for prefix in self._prefixes())

@@ -73,7 +73,7 @@ def _keyword_defaults(tok: Any) -> dict[str, Any]:
 def _construction(subject: Subject) -> dict[str, Any]:
     """The constructor's arguments, sorted into files, data, and objects that no spec can hold."""
     folder = subject.folder.resolve()
-    files, arguments, objects = {}, {}, {}
+    files, arguments, objects = {}, {}, []
     for name, value in _constructor_call(subject).items():
         path = _path_in(folder, value)
         if path == folder:
@@ -84,7 +84,7 @@ def _construction(subject: Subject) -> dict[str, Any]:
             try:
                 arguments[name] = _as_data(value)
             except _NotData:
-                objects[name] = type(value).__name__
+                objects.append(name)
     return {"files": files, "arguments": arguments, "objects": objects}
 
 
