@@ -1,5 +1,6 @@
 """Which of a repo's files are its tokenizer's."""
 
+import posixpath
 import re
 
 from hubtok.files import SPEC_NAME, is_inside
@@ -24,7 +25,11 @@ def tokenizer_files(tree: Tree) -> list[str]:
     """
     tree = tree.only(name for name in tree.names if is_inside(name) and not is_weights(name) and not is_hidden(name))
     standard = sorted(filter(is_standard_tokenizer_file, tree.names))
-    others = tree.names.intersection(_mentioned(tree)).difference(standard)
+    mentioned = _mentioned(tree)
+    # Code often joins a path from its parts, as in f"{folder}/data/" + "moves.txt".
+    last_parts = set(map(posixpath.basename, mentioned)).difference(standard)
+    others = {name for name in tree.names if name in mentioned or posixpath.basename(name) in last_parts}
+    others.difference_update(standard)
     return standard + sorted(others)
 
 

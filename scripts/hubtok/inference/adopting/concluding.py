@@ -41,6 +41,7 @@ def conclude(judge: Judge, choice: Choice, result: Adoption) -> dict[str, bytes]
         result.notes += judge.original.code.notes
     if taken.compared is not None:
         _report_comparison(taken, taken.compared, result)
+        result.not_carried = reporting.not_carried(taken.compared, judge.original.origins.files)
         _put_differences_on_card(taken, taken.compared)
         apply_guards(judge, taken, result)
     for other in choice.passed_over:
@@ -57,7 +58,6 @@ def conclude(judge: Judge, choice: Choice, result: Adoption) -> dict[str, bytes]
 def _report_comparison(taken: Candidate, compared: Diff, result: Adoption) -> None:
     result.differences = compared.differences
     result.unreached = compared.unreached
-    result.not_carried = reporting.not_carried(compared)
     result.texts = compared.probes + compared.corpus_lines
     result.versions = compared.versions
     result.notes += compared.notes

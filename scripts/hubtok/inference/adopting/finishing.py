@@ -23,7 +23,7 @@ def finished(trial: Trial, examiner: Examiner) -> Draft:
     draft = trial.draft.copy()
     _learn_skipped_tokens(draft, original)
     learn_wrapping(draft, original)
-    _learn_surrogates(draft, trial, original)
+    _learn_surrogates(draft, trial, examiner)
     _learn_decoding(draft, trial, original)
     copy_settings(draft, original)
     _say_whether_code_is_needed(draft)
@@ -61,14 +61,23 @@ def learn_wrapping(draft: Draft, original: Repertoire) -> None:
             draft.set("encode.pair", f"{single} {single.replace('$A', '$B')}", comment)
 
 
-def _learn_surrogates(draft: Draft, trial: Trial, original: Repertoire) -> None:
+def _learn_surrogates(draft: Draft, trial: Trial, examiner: Examiner) -> None:
+    original = examiner.original
     word = original.sample
     (wanted,) = original.encode([f"{word}\ud800{word}"])
-    gives_unknown = not original.unknown_ids.isdisjoint(wanted or ())
-    for name, stand_in in _SURROGATE_STAND_INS.items():
-        if trial.encode([word + stand_in + word]) == [wanted] and (name != "unknown" or gives_unknown):
-            draft.set("encode.surrogates", name, "what becomes of a lone surrogate")
-            return
+    fitting = [name for name, text in _SURROGATE_STAND_INS.items() if trial.encode([word + text + word]) == [wanted]]
+    if "unknown" in fitting and not _can_give_unknown(trial, examiner, wanted or []):
+        fitting.remove("unknown")
+    if fitting:
+        draft.set("encode.surrogates", fitting[0], "what becomes of a lone surrogate")
+
+
+def _can_give_unknown(trial: Trial, examiner: Examiner, ids: list[int]) -> bool:
+    if examiner.original.unknown_ids.isdisjoint(ids):
+        return False
+    draft = trial.draft.copy()
+    draft.set("encode.surrogates", "unknown")
+    return examiner.trial(draft) is not None
 
 
 def _learn_decoding(draft: Draft, trial: Trial, original: Repertoire) -> None:

@@ -1,6 +1,7 @@
 """Puts the original's own code into a draft: beside a family, or as the whole tokenizer."""
 
 import posixpath
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -8,8 +9,11 @@ from packaging.version import Version
 
 from hubtok.files import CARD, LICENSE, SPEC_NAME
 from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
+from hubtok.hub.repo.selection import tokenizer_files
 from hubtok.inference.adopting.finishing import copy_settings, learn_wrapping, take_examples
 from hubtok.inference.adopting.original import Original
+from hubtok.inference.code.detaching import Detached
+from hubtok.observing.child.interface import ENTRY_POINTS
 from hubtok.observing.comparing.probes import random_text
 from hubtok.spec.code import as_toml
 from hubtok.spec.draft import Draft
@@ -18,17 +22,13 @@ from hubtok.spec.model import ROLES
 PYTHON = "python"
 
 # A family answers these itself, and fast. An override of one is kept only if the comparison shows the need.
-_ANSWERED_BY_FAMILIES = frozenset(
-    """__call__ encode encode_plus batch_encode_plus tokenize prepare_for_tokenization prepare_for_model pad decode
-    batch_decode convert_tokens_to_string convert_tokens_to_ids convert_ids_to_tokens get_vocab get_added_vocab
-    build_inputs_with_special_tokens create_token_type_ids_from_sequences get_special_tokens_mask add_tokens
-    add_special_tokens num_special_tokens_to_add truncate_sequences""".split()  # noqa: SIM905
-)
+_ANSWERED_BY_FAMILIES = frozenset(ENTRY_POINTS) - {"apply_chat_template"} | {"convert_tokens_to_string"}
+_GIVEN_AT_LOADING = ("auto_map", "name_or_path", "tokenizer_class", "tokenizer_file")
 # transformers gives these to every constructor, or the spec has a table of its own for them.
 _NO_ARGUMENTS_OF_THE_CLASS = frozenset(
-    """added_tokens_decoder chat_template auto_map name_or_path tokenizer_class processor_class use_fast is_local
-    backend files_loaded local_files_only trust_remote_code model_specific_special_tokens special_tokens_map_file
-    added_tokens_file tokenizer_config_file transformers_version""".split()  # noqa: SIM905
+    """added_tokens_decoder chat_template processor_class use_fast is_local backend files_loaded local_files_only
+    trust_remote_code model_specific_special_tokens special_tokens_map_file added_tokens_file tokenizer_config_file
+    transformers_version""".split()  # noqa: SIM905
 )
 _NAMES_OF_OTHER_FILES = (BACKEND, TOKENIZER_CONFIG, MODEL_CONFIG, "special_tokens_map.json", "added_tokens.json")
 _NO_DATA = (".py", CARD, LICENSE, SPEC_NAME)
@@ -99,26 +99,40 @@ def _leave_out_plain_wrapping(draft: Draft) -> None:
 
 
 def _add_code(draft: Draft, original: Original) -> None:
-    code, origins = original.code, original.origins
+    code = original.code
     file_name = _free_name("kept.py", draft, original)
-    draft.files[file_name] = code.source.encode()
     draft.set("code.file", file_name, "the original's code, without its plumbing. Edit it, and run `hubtok render`.")
     draft.set("code.class", code.class_name)
     draft.set("code.written_for", _base_of(original.side.version or ""), "the transformers whose base class it expects")
+    if code.has_loader:
+        draft.set("code.loader", True, "its own from_pretrained builds it")
     if original.packages:
         draft.set("code.packages", original.packages)
-    files = {key: _copy_data_file(draft, original, name) for key, name in _data_files(original).items()}
+
+    files = _data_files(original)
+    copies = {name: _copy_data_file(draft, original, name) for name in dict.fromkeys(files.values())}
+    draft.files[file_name] = _naming_copies(code.source, copies).encode()
     if files:
-        draft.set("code.files", files)
-    arguments = {name: value for name, value in origins.arguments.items() if _is_argument(name, value, original)}
-    if arguments:
+        draft.set("code.files", {key: copies[name] for key, name in files.items()})
+    if arguments := _arguments(original):
         draft.set("code.arguments", as_toml(arguments), "what the original's constructor was given")
     _fix_arguments(draft, original, original.wishes.drop)
 
 
-def _is_argument(name: str, value: Any, original: Original) -> bool:
+def _arguments(original: Original) -> dict[str, Any]:
+    """A loader makes its own, but for those that it takes from the config by way of transformers."""
+    given = original.origins.arguments
+    if original.code.has_loader:
+        config = original.side.target.tree.loose_table(TOKENIZER_CONFIG)
+        given = {name: value for name, value in given.items() if name in config}
+    return {name: value for name, value in given.items() if _is_argument(name, value, original.code)}
+
+
+def _is_argument(name: str, value: Any, code: Detached) -> bool:
     """A role that is None says something: that the class's default is not taken."""
-    if name in original.code.parameters:
+    if name in _GIVEN_AT_LOADING:
+        return False
+    if name in code.parameters or (name in code.strings and not name.startswith("_")):
         return True
     if name.startswith("_") or name in _NO_ARGUMENTS_OF_THE_CLASS:
         return False
@@ -143,13 +157,21 @@ def _data_files(original: Original) -> dict[str, str]:
     code, origins, tree = original.code, original.origins, original.side.target.tree
     is_read = {*code.parameters, *code.strings}
     files = {key: name for key, name in origins.files.items() if key in is_read or name not in _NAMES_OF_OTHER_FILES}
-    if original.description.is_fast:
-        files = {key: name for key, name in files.items() if name != BACKEND}
     named = {*code.strings, *(value for value in origins.arguments.values() if isinstance(value, str))}
-    for name in sorted(tree.names.intersection(text.removeprefix("./") for text in named)):
-        if name not in files.values() and name not in _NAMES_OF_OTHER_FILES and not name.endswith(_NO_DATA):
+    base_names = set(map(posixpath.basename, named))
+    for name in tokenizer_files(tree):
+        if posixpath.basename(name) in base_names and name not in files.values() and not name.endswith(_NO_DATA):
             files[_key_for(name)] = name
+    if original.description.is_fast:
+        return {key: name for key, name in files.items() if name != BACKEND}
     return files
+
+
+def _naming_copies(source: str, copies: dict[str, str]) -> str:
+    """A string that names a data file names its copy, where that had to get another name."""
+    for name, copy in copies.items():
+        source = re.sub(rf"""(?<=["'/]){re.escape(name)}(?=["'])""", copy, source) if copy != name else source
+    return source
 
 
 def _key_for(file_name: str) -> str:

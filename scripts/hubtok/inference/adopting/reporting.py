@@ -19,8 +19,10 @@ def disagreements(differences: Iterable[Difference]) -> list[str]:
     ]
 
 
-def not_carried(compared: Diff) -> list[str]:
-    return sorted({change.name for change in compared.interface if change.kind in ("api.attribute", "api.argument")})
+def not_carried(compared: Diff, files: Iterable[str]) -> list[str]:
+    """`files` are the constructor's arguments that name a file. They are plumbing, and no loss."""
+    names = {change.name for change in compared.interface if change.kind in ("api.attribute", "api.argument")}
+    return sorted(names.difference(files))
 
 
 def reasons_against(compared: Diff, kinds: list[str]) -> list[str]:

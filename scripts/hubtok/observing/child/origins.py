@@ -80,6 +80,8 @@ def _construction(subject: Subject) -> dict[str, Any]:
             arguments[name] = {"__type": "Folder"}
         elif path is not None and path.is_file():
             files[name] = path.relative_to(folder).as_posix()
+        elif path is not None:
+            objects.append(name)
         else:
             try:
                 arguments[name] = _as_data(value)

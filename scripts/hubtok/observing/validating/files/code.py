@@ -9,7 +9,6 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from hubtok.hub.repo.auto_map import has_code, tokenizer_entry
@@ -140,7 +139,7 @@ def _import_fault(folder: Folder, node: ast.Import | ast.ImportFrom) -> Fault | 
         if f"{package}.py" in folder.names:
             return Fault(f"{package}.py is imported as if it were installed", "", f"from .{package} import ...")
         requirements = requirements_of(folder.tree)
-        if canonicalize_name(package) in {canonicalize_name(Requirement(each).name) for each in requirements}:
+        if canonicalize_name(package) in {canonicalize_name(each.name) for each in requirements}:
             continue
         # A requirement may have another name than what is imported from it.
         may_be_added = folder.extra_packages or bool(requirements)
