@@ -28,7 +28,7 @@ def requirements(detached: Detached, origins: Origins, given: Iterable[str], men
         name = canonicalize_name(Requirement(requirement).name)
         is_named = any(f"import {each}" in mentioned or f"from {each}" in mentioned for each in provided.get(name, ()))
         if name in needed or not is_named:
-            needed[name] = requirement
+            needed[name] = name if Requirement(requirement).url else requirement  # Users have no such address.
     return sorted([*needed.values(), *unknown])
 
 
