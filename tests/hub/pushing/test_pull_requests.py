@@ -53,7 +53,7 @@ def test_the_description_has_all_that_an_owner_asks(described):
         "The old one ran on transformers 4.46.3, and the new one on 5.1.0",
         "`tokenizer('AC GT')` gave `[2]`, and now gives `[3]`",
         "are kept: `strands`",
-        "`build_prompt` is gone. No use of it was found",
+        "may have one:\n  - `build_prompt` is gone.",
         "The old code stays in `theirs.py`",
         "| `tokenizer_config.json` | changed |",
         'from_pretrained("org/dna", revision="refs/pr/N", trust_remote_code=True)',

@@ -4,7 +4,7 @@ import pytest
 
 from hubtok.observing.comparing.differences import Difference
 from hubtok.observing.comparing.interface.changes import Change
-from hubtok.observing.comparing.wording import in_words
+from hubtok.observing.comparing.wording import in_brief, in_words
 
 
 def difference(kind, summary, example, old, new, **others):
@@ -21,7 +21,7 @@ def difference(kind, summary, example, old, new, **others):
         ),
         (
             difference("vocab.moved", "a token has another id", "'`'", "4", "5"),
-            "A token has another id. For example, ``'`'`` was `4`, and is now `5`.",
+            "A token has another id: ``'`'`` was `4`, and is now `5`.",
         ),
         (
             difference("default.padding_side", "it pads on the other side", "padding_side", "'right'", "'left'"),
@@ -49,5 +49,21 @@ def test_a_kind_is_told_once_by_the_example_most_like_real_input():
 
 def test_names_are_told_one_by_one_in_place_of_their_count():
     counted = difference("api.attribute", "an attribute is gone", "tok.a", "present", "missing")
-    changes = [Change("api.attribute", name, f"`{name}` is gone.", "", "", "") for name in "ab"]
-    assert in_words([counted], changes) == ["`a` is gone.", "`b` is gone."]
+    gone = [Change("api.attribute", name, f"`{name}` is gone.", "", "1", "missing") for name in "ab"]
+    other = Change("api.attribute", "c", "`c` has another value.", "tok.c", "1", "2")
+    assert in_words([counted], gone[:1]) == ["`a` is gone."]
+    assert in_words([counted], [*gone, other]) == [
+        "These attributes and methods are gone: `a`, `b`.",
+        "`c` has another value. For example, `tokenizer.c` gave `1`, and now gives `2`.",
+    ]
+
+
+def test_in_brief_each_is_one_line_with_no_example():
+    raised = [difference(f"old-raises.{kind}", "", "tok('')", "raises", "[]") for kind in ("ids.text", "ids.pair")]
+    decoded = difference("decode.unused", "it decodes otherwise", "tok.decode([9])", "'a\\nb'", "''")
+    method = Change("api.method", "c", "`c` answers otherwise.", "tok.c()", "1", "2")
+    assert in_brief([*raised, decoded], [method]) == [
+        "Some calls that raised an error now work.",
+        "It decodes otherwise.",
+        "`c` answers otherwise.",
+    ]

@@ -20,13 +20,14 @@ from hubtok.hub.repo.targets import holds_tokenizer
 from hubtok.observing.comparing.differences import Diff
 from hubtok.observing.comparing.interface.changes import Change
 from hubtok.observing.comparing.speed import TEXT_LENGTH
-from hubtok.observing.comparing.wording import change_in_words, in_words
+from hubtok.observing.comparing.wording import changes_in_words, in_words
 from hubtok.observing.running.environments import OLDEST
 from hubtok.rendering import markdown
 from hubtok.rendering.jinja import fill
 from hubtok.version import __version__
 
 _MOST_ITEMS = 30
+_MOST_PLACES = 3
 _SAME_SPEED = 1.2  # Timings of one and the same tokenizer are up to this far apart.
 _PURPOSES = {
     SPEC_NAME: "The tokenizer's description, from which the rest is generated",
@@ -96,7 +97,8 @@ def describe(package: Package, judgement: Judgement, options: Options) -> str:
         differences=_few(_differences(diff)),
         doubts=_few(diff.doubts() if diff else []),
         kept_names=[name for name in compared.kept_names if name not in changed_names],
-        changes=_few([_change_with_places(change) for change in changes]),
+        used_changes=_few([_change_with_places(change) for change in changes if change.places]),
+        unused_changes=_few(changes_in_words([change for change in changes if not change.places])),
         waived=_few([reason.message for reason in judgement.waived if reason.kind != "ids"]),
         text_length=TEXT_LENGTH,
         files=_file_rows(package, judgement.plan),
@@ -138,10 +140,8 @@ def _differences(diff: Diff | None) -> list[str]:
 
 
 def _change_with_places(change: Change) -> str:
-    if not change.places:
-        return f"{change_in_words(change)} No use of it was found in this repo."
-    places = markdown.codes(map(str, change.places[:3]))
-    return f"{change_in_words(change)} It is used in {places}."
+    (words,) = changes_in_words([change])
+    return f"{words} It is used in {markdown.codes(map(str, change.places[:_MOST_PLACES]))}."
 
 
 def _few(items: list[str]) -> list[str]:

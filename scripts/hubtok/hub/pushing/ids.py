@@ -22,13 +22,15 @@ from hubtok.hub.repo.targets import Target, with_its_code
 from hubtok.hub.repo.tree import Tree
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Diff, Difference
+from hubtok.observing.comparing.interface.decoding import DECODING
 from hubtok.observing.comparing.majors import trained_side
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.comparing.sides import compare
 from hubtok.observing.comparing.speed import Gain, speed_gain, texts_to_time
+from hubtok.observing.comparing.wording import in_brief
 from hubtok.observing.running.sides import Side, Unusable, open_side
 from hubtok.observing.uses.usage import Usage
-from hubtok.progress import Progress
+from hubtok.progress import Progress, silent
 from hubtok.rendering.tokenizer_json import STOCK_CLASS
 from hubtok.version import __version__
 
@@ -82,12 +84,15 @@ def compare_with_published(package: Package, published: Published, options: Opti
     new = package.tree
     if MODEL_CONFIG in old.tree:  # transformers reads the model's config too, so both sides get it.
         new = new.with_files({MODEL_CONFIG: old.tree.read(MODEL_CONFIG)})
-    with (
-        staged("the published tokenizer", old.tree, old.code) as old_target,
-        staged("the bundle", new, package.code) as new_target,
-    ):
-        compared = run_both(old_target, new_target, Usage.of(published.tree, options.script), options, say)
+    usage = Usage.of(published.tree, options.script)
     stays_stock = not old.code and package.spec.remote_code != "required"
+    has_own_code = bool(package.spec.extras or package.spec.code)
+    with staged("the published tokenizer", old.tree, old.code) as old_target:
+        with staged("the bundle", new, package.code) as new_target:
+            compared = run_both(old_target, new_target, usage, options, say)
+        if compared.diff and stays_stock and has_own_code:
+            say("Comparing without trust_remote_code=True too")
+            compared.diff = _with_changes_of_stock_class(compared.diff, old_target, new, usage, options)
     if compared.diff and (old.stands_in or stays_stock):
         differences = tuple(each for each in compared.differences if not _is_stock_quirk(each))
         compared.diff = replace(compared.diff, differences=differences)
@@ -124,6 +129,18 @@ def run_both(old_target: Target, new_target: Target, usage: Usage, options: Opti
     return compared
 
 
+def _with_changes_of_stock_class(diff: Diff, old_target: Target, new: Tree, usage: Usage, options: Options) -> Diff:
+    """Today's users give no flag. They would get the stock class, which has none of the bundle's own code."""
+    with staged("the bundle", _with_stock_class(new), ()) as new_target:
+        stock = run_both(old_target, new_target, usage, options, silent).diff
+    known = {(change.kind, change.name) for change in diff.interface}
+    changes = [each for each in stock.interface if (each.kind, each.name) not in known] if stock else []
+    lead = "Without `trust_remote_code=True`, which the repo does not need today:"
+    harmful = [each for each in changes if each.places or each.kind == DECODING]
+    told = [replace(each, summary=f"{lead} {each.summary}") for each in harmful]
+    return replace(diff, interface=(*diff.interface, *told))
+
+
 def _learn_what_is_gained(compared: Compared, first_tried: Side, old: Side, new: Side) -> None:
     before = Description.of(old)
     after = Description.of(new)
@@ -152,13 +169,14 @@ def _not_run(published: Published, options: Options) -> Compared:
 
 
 def _report_differences(compared: Compared) -> None:
-    """A difference in what a model is given is a reason to refuse. Any other is a note."""
+    """A difference in what a model is given is a reason to refuse. Any other is a note, unless a guard tells of it."""
+    others = []
     for difference in compared.differences:
-        text = "\n".join(difference.lines())
         if difference.changes_input:
-            compared.reasons.append(waivable("ids", text, difference.id))
+            compared.reasons.append(waivable("ids", "\n".join(difference.lines()), difference.id))
         elif difference.kind not in _HAVE_THEIR_OWN_GUARD:
-            compared.notes.append(text)
+            others.append(difference)
+    compared.notes += in_brief(others, compared.diff.interface if compared.diff else ())
 
 
 def _is_stock_quirk(difference: Difference) -> bool:

@@ -1,12 +1,12 @@
 """Differences in plain words, for those who have never seen hubtok: the readers of a card or of a pull request."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from hubtok.observing.child.faults import shorten
 from hubtok.observing.comparing.differences import Difference, Scope
 from hubtok.observing.comparing.interface.changes import Change
-from hubtok.rendering.markdown import code
+from hubtok.rendering.markdown import code, codes
 
 _LONGEST_VALUE = 120
 _MOST_TELLING_FIRST: list[Scope | None] = ["corpus", "own", None, "foreign"]
@@ -16,23 +16,45 @@ _WHERE: dict[Scope | None, str] = {
     "foreign": "This was seen only with characters that the vocabulary lacks.",
 }
 _KINDS_OF_A_VALUE = ("vocab.", "special.changed", "special.added", "special.named", "special.status", "default.")
-_KINDS_OF_A_NAME = ("api.attribute", "api.argument")
 
 
-def in_words(differences: Iterable[Difference], changes: Iterable[Change] = ()) -> list[str]:
+def in_words(differences: Iterable[Difference], changes: Sequence[Change] = ()) -> list[str]:
     """A few sentences for each kind of difference, and for each changed name. Code stands between backticks."""
-    changes = list(changes)
+    return [*map(_difference_in_words, one_of_each_kind(differences, changes)), *changes_in_words(changes)]
+
+
+def in_brief(differences: Iterable[Difference], changes: Sequence[Change] = ()) -> list[str]:
+    """The same in a line each, with no examples."""
+    gone, others = _gone_and_others(changes)
+    return [*map(_headline, one_of_each_kind(differences, changes)), *gone, *(each.summary for each in others)]
+
+
+def one_of_each_kind(differences: Iterable[Difference], changes: Sequence[Change]) -> list[Difference]:
+    """The most telling one. A kind that `changes` tell name by name is left out."""
     told_by_name = {change.kind for change in changes}
     by_topic: dict[str, list[Difference]] = {}
     for difference in differences:
         if difference.kind not in told_by_name:
             by_topic.setdefault(_topic(difference), []).append(difference)
-    most_telling = [min(same, key=lambda each: _MOST_TELLING_FIRST.index(each.scope)) for same in by_topic.values()]
-    return [*map(_difference_in_words, most_telling), *map(change_in_words, changes)]
+    return [min(same, key=lambda each: _MOST_TELLING_FIRST.index(each.scope)) for same in by_topic.values()]
 
 
-def change_in_words(change: Change) -> str:
-    if change.kind in _KINDS_OF_A_NAME:
+def changes_in_words(changes: Sequence[Change]) -> list[str]:
+    gone, others = _gone_and_others(changes)
+    return [*gone, *map(_change_in_words, others)]
+
+
+def _gone_and_others(changes: Sequence[Change]) -> tuple[list[str], list[Change]]:
+    """Names that are gone and that nothing uses share one sentence, if there are several."""
+    gone = [change for change in changes if change.is_gone and not change.places]
+    if len(gone) < 2:
+        return [], list(changes)
+    sentence = f"These attributes and methods are gone: {codes(change.name for change in gone)}."
+    return [sentence], [change for change in changes if change not in gone]
+
+
+def _change_in_words(change: Change) -> str:
+    if change.is_gone or change.kind == "api.argument":
         return change.summary
     return f"{change.summary} For example, {_result(change.example, change.old, change.new)}."
 
@@ -44,18 +66,21 @@ def _topic(difference: Difference) -> str:
     return difference.kind
 
 
-def _difference_in_words(difference: Difference) -> str:
-    example, old, new = difference.typical or (difference.example, difference.old, difference.new)
+def _headline(difference: Difference) -> str:
     if difference.kind.startswith("old-raises."):
-        return f"Some calls that raised an error now work. For example, {_result(example, old, new)}."
+        return "Some calls that raised an error now work."
     if difference.kind.startswith("default."):
-        return f"{_value(example, old, new)}."
+        return f"{_value(difference.example, difference.old, difference.new)}."
     if difference.kind.startswith(_KINDS_OF_A_VALUE):
-        instance = _value(example, old, new)
-    else:
-        instance = _result(example, old, new)
-    sentences = [_as_sentence(difference.summary), _WHERE.get(difference.scope), f"For example, {instance}."]
-    return " ".join(filter(None, sentences))
+        return _as_sentence(f"{difference.summary}: {_value(difference.example, difference.old, difference.new)}")
+    return " ".join(filter(None, [_as_sentence(difference.summary), _WHERE.get(difference.scope)]))
+
+
+def _difference_in_words(difference: Difference) -> str:
+    if difference.kind.startswith(_KINDS_OF_A_VALUE):
+        return _headline(difference)
+    example, old, new = difference.typical or (difference.example, difference.old, difference.new)
+    return f"{_headline(difference)} For example, {_result(example, old, new)}."
 
 
 def _as_sentence(summary: str) -> str:

@@ -156,16 +156,32 @@ def test_the_key_that_a_processors_old_class_reads(pusher, kept):
         assert message.startswith("processing.py:2 imports OldTokenizer")
 
 
-@pytest.mark.slow
-def test_ctc(pusher):
+def ctc_repo(readme_code):
     config = {"tokenizer_class": "Wav2Vec2CTCTokenizer", "pad_token": "<pad>", "unk_token": "<unk>"}
     config |= {"bos_token": "<user>", "eos_token": "<bot>", "word_delimiter_token": "<bot>"}
-    repo = {
+    return {
         "tokenizer_config.json": json.dumps(config),
         "vocab.json": json.dumps({token: number for number, token in enumerate(TOKENS)}),
-        "README.md": "```python\ntext = processor.batch_decode(predicted_ids)\n```\n",
+        "README.md": f"```python\n{readme_code}\n```\n",
     }
-    (message,) = messages(pusher(repo, allow=["ids", "dropped"]), "decoding")
+
+
+@pytest.mark.exhaustive
+def test_extras_do_not_help_those_who_load_without_remote_code(pusher):
+    files = {"extras.py": "class Extras:\n    target_lang = None\n"}
+    repo = ctc_repo("print(tokenizer.target_lang)")
+    outcome = pusher(
+        repo, top='extras = "extras.py"\nremote_code = "optional"', files=files, allow=["ids", "dropped", "decoding"]
+    )
+    (message,) = messages(outcome, "interface")
+    assert message.startswith("Without `trust_remote_code=True`")
+    assert "`target_lang` is gone. That breaks README.md:2." in message
+
+
+@pytest.mark.slow
+def test_ctc(pusher):
+    repo = ctc_repo("text = processor.batch_decode(predicted_ids)")
+    (message,) = messages(pusher(repo, top='remote_code = "optional"', allow=["ids", "dropped"]), "decoding")
     assert "no longer merges repeats" in message and "That breaks README.md:2." in message
     assert message.splitlines()[1:] == [
         "  example: tok.decode([4, 4, 0, 5, 5, 0, 5])",

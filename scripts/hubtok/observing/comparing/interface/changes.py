@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from hubtok.observing.uses.sources import Place
 
+MISSING = "missing"
+"""What stands for the value of a name that is gone."""
+
 
 @dataclass(frozen=True)
 class Change:
@@ -16,3 +19,7 @@ class Change:
     old: str
     new: str
     places: tuple[Place, ...] = ()
+
+    @property
+    def is_gone(self) -> bool:
+        return self.new == MISSING

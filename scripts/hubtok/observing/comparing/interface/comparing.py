@@ -10,9 +10,9 @@ from hubtok.errors import UsageError
 from hubtok.observing.child.faults import contrast, shorten
 from hubtok.observing.child.trying import Call
 from hubtok.observing.comparing.descriptions import Description
-from hubtok.observing.comparing.interface.changes import Change
+from hubtok.observing.comparing.interface.changes import MISSING, Change
 from hubtok.observing.comparing.interface.decoding import changed_decoding
-from hubtok.observing.comparing.interface.drawing import Material
+from hubtok.observing.comparing.interface.drawing import Material, names_a_place
 from hubtok.observing.comparing.interface.members import Members
 from hubtok.observing.comparing.interface.planning import Planner
 from hubtok.observing.comparing.interface.trials import Subject, Trial, places_of
@@ -169,10 +169,10 @@ class _Judge:
                 yield Change("api.attribute", name, summary, f"isinstance(tok, {name})", "True", "False", places)
 
     def lost_arguments(self, changed: set[str]) -> list[Change]:
-        """Those that no trial showed to have an effect, and that the new class does not name."""
+        """Those that no trial showed to have an effect, and that the new class does not name. A file is only loaded."""
         taken = {parameter.name for parameter in self.new.arguments}
         class_name = next(iter(self.old.classes), "")
-        lost = [each.name for each in self.old.arguments if each.name not in changed | taken]
+        lost = {each.name for each in self.old.arguments if not names_a_place(each)} - changed - taken
         return [
             Change(
                 "api.argument",
@@ -192,7 +192,7 @@ def _answered_otherwise(trial: Trial, before: Answer, after: Answer) -> _Miss:
     if trial.subject == "attribute":
         name = f"`{'.'.join(trial.call.path)}`"
         if raises:
-            return _Miss(trial, f"{name} is gone.", str(trial.call), _shown(before), "missing")
+            return _Miss(trial, f"{name} is gone.", str(trial.call), _shown(before), MISSING)
         summary = f"{name} has another value."
     elif trial.subject == "script":
         summary = "The script raises." if raises else "The script's result differs."
