@@ -130,7 +130,7 @@ def test_a_hand_written_tokenizer(tmp_path, hub, page):
 
 @pytest.mark.exhaustive
 def test_a_model_that_does_not_load(tmp_path, hub):
-    config = {"auto_map": {"AutoTokenizer": ["tokenization_old.OldTokenizer", None]}}
+    config = {"tokenizer_class": "OldTokenizer", "auto_map": {"AutoTokenizer": ["tokenization_old.OldTokenizer", None]}}
     vocab = {token: index for index, token in enumerate(["<pad>", "<unk>", *"ACGU"])}
     files = {"tokenizer_config.json": json.dumps(config), "vocab.json": json.dumps(vocab)}
     hub.seed("org/old-model", {**files, "tokenization_old.py": WRITTEN_FOR_4_33, "README.md": "The model's card."})
