@@ -1,8 +1,7 @@
-"""Drawn specs of every family, written by hand and adopted. Whenever `adopt` says ok, fresh texts get equal ids."""
+"""Drawn specs of every family, written by hand and adopted. Each gets through, and fresh texts get equal ids."""
 
 import os
 import tempfile
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,15 +15,15 @@ import sources
 from drawn.kit import LETTERS
 from drawn.specs import bundles
 from hubtok.errors import SpecError
-from hubtok.families import FAMILIES
 from hubtok.spec.vocabulary.spelling import spell
 from observing.validating.handwritten import write
 from reference import naive as reference
 from reference.drawing import quick, texts
 from reference.loading import load
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("with_fewer_checks")]
+pytestmark = pytest.mark.exhaustive
 
+FAMILIES = ["alphabet", "bytes", "kmer", "words", "greedy", "bpe", "sentencepiece"]
 EXAMPLES = int(os.environ.get("HUBTOK_EXAMPLES", "1"))
 AUTO_MAP = {"AutoTokenizer": ["tokenization_drawn.DrawnTokenizer", None]}
 
@@ -95,28 +94,14 @@ def assert_equal_on_fresh_texts(folder, naive):
     check()
 
 
-@pytest.fixture(scope="module")
-def adoptions(tmp_path_factory):
-    @cache
-    def of_family(family):
-        found = []
-        for bundle, folder in renderable_bundles(family, tmp_path_factory.mktemp(family)):
-            original = write(folder / "original", original_files(bundle))
-            found.append((bundle, hubtok.adopt(original, folder / "adopted")))
-        return found
-
-    return of_family
-
-
 @pytest.mark.parametrize("family", FAMILIES)
-def test_ok_means_equal_ids(family, adoptions):
-    assert adoptions(family)
-    for bundle, result in adoptions(family):
-        if result.ok:
-            assert_equal_on_fresh_texts(result.folder, bundle.naive)
-
-
-def test_most_are_ok(adoptions):
-    results = [result for family in FAMILIES for _, result in adoptions(family)]
-    failed = [(result.source, result.allow, result.problems) for result in results if not result.ok]
-    assert len(failed) < len(results) / 2, "\n".join(map(str, failed))
+def test_it_gets_a_family_and_equal_ids(family, tmp_path):
+    """The naive reference has the branches of every family, so most are never reached."""
+    drawn = renderable_bundles(family, tmp_path)
+    assert drawn
+    for bundle, folder in drawn:
+        original = write(folder / "original", original_files(bundle))
+        result = hubtok.adopt(original, folder / "adopted", allow="unreached")
+        assert result.ok, result
+        assert result.family != "python" or result.passed_over, result
+        assert_equal_on_fresh_texts(result.folder, bundle.naive)

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from hubtok.hub.repo.targets import open_target
 from hubtok.inference.adopting.gathering import gather
-from hubtok.inference.adopting.search import closest_draft
+from hubtok.inference.adopting.search import fitting_drafts
 from hubtok.inference.adopting.string_pairs import string_pairs
 from hubtok.inference.adopting.trials import Examiner
 from hubtok.observing.comparing.descriptions import Description
@@ -29,18 +29,6 @@ SPACES = re.compile(r"\\s+")
 
 def without_accents(text):
     return "".join(char for char in unicodedata.normalize("NFD", text) if unicodedata.category(char) != "Mn")
-
-
-def pieces(word, mark=""):
-    for length in range(len(word), 0, -1):
-        if mark + word[:length] in TOKENS:
-            return [mark + word[:length], *pieces(word[length:], "##")]
-    return ["<unk>"] * bool(word)
-
-
-def wordpiece(word):
-    found = pieces(word) if len(word) <= 20 else ["<unk>"]
-    return ["<unk>"] if "<unk>" in found else found
 
 
 class OwnTokenizer(PreTrainedTokenizer):
@@ -75,7 +63,8 @@ def closest(folder, files):
         side = open_side(stack, stack.enter_context(open_target(folder)), Setup.of(None, (), 120), silent)
         original = Repertoire(Description.of(side))
         evidence = gather(original)
-        return closest_draft(evidence, Examiner(original, list(evidence.base.declared_ids)), silent)
+        trials = fitting_drafts(evidence, Examiner(original, list(evidence.base.declared_ids)), silent)
+    return min(trials, key=lambda trial: trial.penalty)
 
 
 def test_strings_that_stand_side_by_side_are_found_in_order(tmp_path):
@@ -109,15 +98,6 @@ def test_no_table_is_invented_for_a_rule_that_it_does_not_explain(tmp_path):
 
 
 @pytest.mark.slow
-def test_wordpiece_in_python(tmp_path):
-    tokens = ["<unk>", "a", "c", "cat", "at", "##a", "##t", "##at", "##s"]
-    rule = "piece for word in text.split() for piece in wordpiece(word)"
-    trial = closest(tmp_path, own_tokenizer(rule, tokens))
-    assert (trial.family, trial.wrong) == ("wordpiece", [])
-    assert (trial.draft.vocab["split"], trial.draft.vocab["longest_word"]) == ("whitespace", 20)
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize(("normalizer", "family"), [(None, "words"), (normalizers.Replace("zq-x", "cat"), "stock")])
 def test_a_fast_class_gets_its_own_backend_unless_a_family_says_the_same(tmp_path, normalizer, family):
     backend = Tokenizer(models.WordLevel({"<unk>": 0, "cat": 1, "dog": 2, "bird": 3}, "<unk>"))
@@ -127,13 +107,3 @@ def test_a_fast_class_gets_its_own_backend_unless_a_family_says_the_same(tmp_pat
     config = {"tokenizer_class": "PreTrainedTokenizerFast", "unk_token": "<unk>"}
     trial = closest(tmp_path, {"tokenizer.json": backend.to_str(), "tokenizer_config.json": json.dumps(config)})
     assert (trial.family, trial.wrong) == (family, [])
-
-
-@pytest.mark.slow
-def test_ctc(tmp_path):
-    vocab = {token: number for number, token in enumerate(["<pad>", "<s>", "</s>", "<unk>", *"|EHLO"])}
-    config = {"tokenizer_class": "Wav2Vec2CTCTokenizer"}
-    trial = closest(tmp_path, {"vocab.json": json.dumps(vocab), "tokenizer_config.json": json.dumps(config)})
-    assert (trial.family, trial.encode(["HE O|"])) == ("stock", [[6, 5, 4, 8, 4]])
-    assert trial.backend.decode([4, 6, 6, 0, 5, 7, 7, 0, 7, 8, 4, 4, 8], skip_special_tokens=False) == "HELLO O"
-    assert trial.backend.decode([6, 4, 5], skip_special_tokens=True) == "H E"

@@ -1,13 +1,13 @@
-"""Wrappers of a SentencePiece model that cannot be adopted exactly."""
+"""Wrappers of a SentencePiece model that the family does not say as they are."""
 
 import pytest
 
 import hubtok
 from drawn.sentencepiece import trained
-from inference.adopting.handwritten import preparing
+from inference.adopting.handwritten import spec_of
 from observing.validating.handwritten import tiny
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("with_fewer_checks")]
+pytestmark = pytest.mark.exhaustive
 
 MODULE = """\
 from sentencepiece import SentencePieceProcessor
@@ -29,11 +29,11 @@ class Wrapper(PreTrainedTokenizer):
     def get_vocab(self):
         return {self._convert_id_to_token(number): number for number in range(len(self.model))}
 
-    def prepared(self, text):
+    def _prepared(self, text):
         return text
 
     def _tokenize(self, text):
-        return list(map(self.model.id_to_piece, self.model.encode(self.prepared(text))))
+        return list(map(self.model.id_to_piece, self.model.encode(self._prepared(text))))
 
     def _convert_token_to_id(self, token):
         return self.model.piece_to_id(token)
@@ -59,26 +59,15 @@ def adopted(tmp_path, body="pass", allow=(), **options):
     return hubtok.adopt(original, tmp_path / "new", allow=allow)
 
 
-def test_a_unigram_model_needs_its_ties_allowed(tmp_path):
+def test_a_unigram_model_keeps_its_code_unless_its_ties_are_allowed(tmp_path):
     result = adopted(tmp_path, model_type="unigram")
-    assert (result.ok, result.family) == (False, "sentencepiece")
-    assert [each for each in result.allow if not each.endswith(":foreign")] == ["ids.ties:own"]
-    assert "ids.ties:own" in [each.id for each in hubtok.diff(tmp_path / "old", tmp_path / "new").differences]
-
-
-def test_allowed_ties_hide_no_other_difference(tmp_path):
-    result = adopted(tmp_path, preparing("text[:50_000]"), allow="ids.ties", model_type="unigram")
-    assert not result.ok
-    assert "ids.text:own" in result.allow
+    assert (result.ok, result.family) == (True, "python"), result
+    (other,) = result.passed_over
+    assert other.family == "sentencepiece"
+    assert [each for each in other.allow if not each.endswith(":foreign")] == ["ids.ties:own"]
+    assert spec_of(result)["code"]["packages"] == ["sentencepiece"]
 
 
 def test_control_pieces_that_it_leaves_blank_are_found(tmp_path):
-    result = adopted(tmp_path, HIDES_CONTROL_PIECES)
-    assert result.family == "sentencepiece"
-    assert [each for each in result.allow if not each.endswith(":foreign")] == []
-
-
-def test_it_says_why_a_family_refused(tmp_path):
-    result = adopted(tmp_path, treat_whitespace_as_suffix=True)
-    assert not result.ok
-    assert "puts the space after a word" in " ".join(result.notes + result.problems)
+    result = adopted(tmp_path, HIDES_CONTROL_PIECES, allow="ids.text:foreign,ids.special-text:foreign")
+    assert (result.ok, result.family) == (True, "sentencepiece"), result

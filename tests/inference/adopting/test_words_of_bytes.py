@@ -8,7 +8,7 @@ import hubtok
 from observing.validating.handwritten import tiny
 from reference.loading import load
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("with_fewer_checks")]
+pytestmark = pytest.mark.exhaustive
 
 MODULE = """\
 import re
@@ -54,7 +54,7 @@ class TinyTokenizer(Matcher):
 
 def test_its_words_and_its_bytes_are_found(tmp_path):
     result = hubtok.adopt(tiny(tmp_path / "old", "pass", module=MODULE), tmp_path / "new")
-    assert result.ok, (result.allow, result.problems)
+    assert (result.ok, result.family) == (True, "greedy"), result
     vocab = tomllib.loads((result.folder / "hubtok.toml").read_text("utf-8"))["vocab"]
     assert (vocab["strip"], vocab["split"], vocab["longest_word"]) == (True, "before-space", 12)
     assert load(result.folder).encode("\nthe the  中 overlong_word ") == [258, 257, 33, 33, 261, 0xAD + 1, 0]

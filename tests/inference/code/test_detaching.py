@@ -28,7 +28,7 @@ ORIGINS = Origins(
     keyword_defaults={},
     files={},
     arguments={},
-    objects={},
+    objects=[],
 )
 
 
@@ -263,11 +263,20 @@ def test_the_line_that_stands_in_the_way_is_named():
     assert [each.partition(": it")[0] for each in code.obstacles] == ["tokenization_x.py:4: return vars(helpers)"]
 
 
-def test_an_object_that_from_pretrained_makes_stands_in_the_way():
-    main = "class X:\n    @classmethod\n    def from_pretrained(cls, folder):\n        return cls(object())"
-    (obstacle,) = detached(main, replace(ORIGINS, objects={"model": "Model"})).obstacles
-    assert obstacle.startswith("tokenization_x.py:3: def from_pretrained(cls, folder):")
-    assert "a Model as model" in obstacle
+@pytest.mark.parametrize(
+    ("body", "given", "is_kept"),
+    [
+        ("return cls(k=3)", {"arguments": {"k": 3}}, False),
+        ("return super().from_pretrained(folder)", {}, False),
+        ("return cls(object())", {"objects": ["model"]}, True),
+        ("return cls(read(folder))", {"arguments": {"vocab": list(range(5000))}}, True),
+        ("made = cls(); made.k = 3; return made", {}, True),
+    ],
+)
+def test_from_pretrained_is_kept_if_a_spec_cannot_say_what_it_does(body, given, is_kept):
+    main = f"class X:\n    @classmethod\n    def from_pretrained(cls, folder):\n        {body}"
+    code = detached(main, replace(ORIGINS, **given))
+    assert (code.has_loader, body in code.source) == (is_kept, is_kept)
 
 
 def test_syntax_that_python_3_9_lacks_is_told():

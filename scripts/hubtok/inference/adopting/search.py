@@ -22,11 +22,6 @@ _CLOSE = 0.1  # No algorithm gets nine texts in ten right by chance.
 _MOST_STEPS = 24  # Each costs a trial for each candidate. A tokenizer that takes more is better kept as code.
 
 
-def closest_draft(evidence: Evidence, examiner: Examiner, say: Progress) -> Trial | None:
-    """The closest of the drafts; of those that are as close, the fastest. None if no candidate renders."""
-    return min(fitting_drafts(evidence, examiner, say), key=lambda trial: trial.penalty, default=None)
-
-
 def fitting_drafts(evidence: Evidence, examiner: Examiner, say: Progress) -> list[Trial]:
     """The fastest first: the closest draft of the families that are inferred, and the original's own backend."""
     word = examiner.original.sample
@@ -42,12 +37,6 @@ def fitting_drafts(evidence: Evidence, examiner: Examiner, say: Progress) -> lis
         return [trial for trial in faster if not examiner.wrong_own_texts(trial)] + own_backend
     inferred = _inferred(families, steps, evidence, examiner, say)
     return [with_ctc_decoder(trial, evidence, examiner) for trial in inferred] + own_backend
-
-
-def backend_trial(evidence: Evidence, examiner: Examiner) -> Trial | None:
-    """The original's own backend as `stock`, if it has one."""
-    trials = _closest_of([_STOCK], _suggested_steps(evidence, examiner), evidence, examiner, silent)
-    return next(iter(trials), None)
 
 
 def _inferred(
