@@ -162,6 +162,8 @@ class Encode(Table):
     """Whether a run of unknown text is one token. For `alphabet`, `kmer` and `words`."""
     surrogates: Annotated[Literal["error", "replace", "ignore", "unknown", "fffd"], Lower] = "error"
     """What a lone surrogate becomes: an error, "?", nothing, the unknown token, or U+FFFD as in tiktoken."""
+    empty_second_text: Annotated[Literal["pair", "single"], Lower] = "pair"
+    """What `tok("A", "")` is. "single" is as in transformers' fast classes, where it is a pair only in a batch."""
 
     def has_written(self, key: str) -> bool:
         return key in self.model_fields_set

@@ -6,7 +6,7 @@ import pytest
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 import hubtok
-from inference.adopting.handwritten import MODULE, adopted, loaded, preparing, spec_of, with_tokens
+from inference.adopting.handwritten import MODULE, adopted, loaded, preparing, with_tokens
 from observing.validating.handwritten import FAST_MODULE, write
 
 BETWEEN_TWO_TOKENS = """
@@ -166,9 +166,9 @@ def test_the_type_ids_that_transformers_4_gives(tmp_path, monkeypatch):
 def test_a_fast_class_that_wraps_an_empty_second_text(tmp_path):
     backend = Tokenizer(models.WordLevel({"<s>": 0, "<unk>": 1, "</s>": 2, "A": 3, "C": 4}, "<unk>"))
     backend.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    backend.post_processor = processors.TemplateProcessing("$A", "<s> $A </s> $B:1", [("<s>", 0), ("</s>", 2)])
+    backend.post_processor = processors.TemplateProcessing("<s> $A </s>", "$A $B:1", [("<s>", 0), ("</s>", 2)])
     backend.add_special_tokens(["<s>", "<unk>", "</s>"])
     files = {"tokenizer.json": json.loads(backend.to_str())}
     result = adopted(tmp_path, module=FAST_MODULE, files=files, config={"unk_token": "<unk>"})
-    assert loaded(result, "words")(["A"], [""])["input_ids"] == [[0, 3, 2]]
-    assert spec_of(result)["encode"]["pair"] == "<s> $A </s> $B:1"
+    tok = loaded(result, "words")
+    assert (tok("A", "")["input_ids"], tok("A", "C")["input_ids"]) == ([0, 3, 2], [3, 4])

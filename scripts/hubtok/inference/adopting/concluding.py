@@ -7,7 +7,7 @@ from hubtok.errors import ServiceError
 from hubtok.hub.repo.tree import Tree
 from hubtok.inference.adopting import reporting
 from hubtok.inference.adopting.guards import apply_guards
-from hubtok.inference.adopting.judging import Candidate, Judge
+from hubtok.inference.adopting.judging import REMOTE_CODE, Candidate, Judge
 from hubtok.inference.adopting.keeping import PYTHON
 from hubtok.inference.adopting.levels import Choice
 from hubtok.inference.adopting.result import Adoption, PassedOver
@@ -78,26 +78,29 @@ def _put_differences_on_card(taken: Candidate, compared: Diff) -> None:
 def _report_passed_over(judge: Judge, taken: Candidate, other: Candidate, result: Adoption) -> None:
     if other.problems or other.compared is None:
         result.notes += [f"As {other.family} it does not work: {problem}" for problem in other.problems[:1]]
+    elif not other.unmet:
+        names = ", ".join(sorted(other.miskept))
+        result.notes.append(f"The family {other.family} gives the ids, but beside it these answer otherwise: {names}.")
+    elif gains := list(_gains(judge, taken, other)):
+        reasons = reporting.reasons_against(other.compared, other.unmet)
+        result.passed_over.append(PassedOver(other.family, other.unmet, reasons, ", and ".join(gains)))
     elif other.family == PYTHON:
         reasons = reporting.reasons_against(other.compared, other.unmet)
         result.notes += [f"With the original's own code it differs too. {reason}" for reason in reasons[:1]]
-    elif other.unmet:
-        reasons = reporting.reasons_against(other.compared, other.unmet)
-        gain = ", and ".join(_gains(judge, taken, other))
-        result.passed_over.append(PassedOver(other.family, other.unmet, reasons, gain))
-    else:
-        names = ", ".join(sorted(other.miskept))
-        result.notes.append(f"The family {other.family} gives the ids, but beside it these answer otherwise: {names}.")
 
 
 def _gains(judge: Judge, taken: Candidate, other: Candidate) -> Iterator[str]:
+    if other.family == PYTHON:
+        if other.unmet == [REMOTE_CODE]:
+            yield "give the original's ids for every text"
+        return
     gain = _gain(judge, taken.new, other.new)
     if gain is not None and max(gain) >= _LEAST_GAIN:
         yield f"encode {gain.one_by_one:.1f} times as fast, or {gain.batch:.1f} times in a batch"
-    if other.draft.remote_code == "required":
-        yield "give offsets"
-    else:
+    if taken.draft.remote_code == "required" != other.draft.remote_code:
         yield "load without trust_remote_code"
+    elif taken.family == PYTHON:
+        yield "give offsets"
 
 
 def _gain(judge: Judge, slower: Side | None, faster: Side | None) -> Gain | None:

@@ -23,6 +23,7 @@ def finished(trial: Trial, examiner: Examiner) -> Draft:
     draft = trial.draft.copy()
     _learn_skipped_tokens(draft, original)
     learn_wrapping(draft, original)
+    _learn_empty_second_text(draft, original)
     _learn_surrogates(draft, trial, examiner)
     _learn_decoding(draft, trial, original)
     copy_settings(draft, original)
@@ -59,6 +60,12 @@ def learn_wrapping(draft: Draft, original: Repertoire) -> None:
             single = draft.encode["single"]
             comment = "The original has no way with pairs that a spec can say, so each text is wrapped alone."
             draft.set("encode.pair", f"{single} {single.replace('$A', '$B')}", comment)
+
+
+def _learn_empty_second_text(draft: Draft, original: Repertoire) -> None:
+    side, word = original.old.side, original.sample
+    if original.old.is_fast and side.values("pair", [[word, ""]]) == side.values("wrapped", [word]):
+        draft.set("encode.empty_second_text", "single", 'tok("A", "") is tok("A"), as in the original')
 
 
 def _learn_surrogates(draft: Draft, trial: Trial, examiner: Examiner) -> None:

@@ -37,12 +37,12 @@ def apply_guards(judge: Judge, taken: Candidate, result: Adoption) -> None:
 
 
 def waived_in_command(kind: str, original: Original) -> bool:
-    """What the user allowed, and what changes no ids of the tokenizer's own text and breaks no code of the repo."""
+    """What the user allowed, and what changes no ids of the tokenizer's own text and breaks no code of its users."""
     if not {kind, kind.partition(":")[0]}.isdisjoint(original.wishes.allow):
         return True
     if kind == "transformers":
         return _is_a_tokenizer_alone(original.side.target.whole)
-    return kind == "remote-code" or kind.endswith(":foreign")
+    return kind.endswith(":foreign")
 
 
 def _is_a_tokenizer_alone(repo: Tree) -> bool:

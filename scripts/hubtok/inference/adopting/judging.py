@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hubtok.errors import SpecError
+from hubtok.hub.pushing.guard import loads_without_code
 from hubtok.hub.repo.targets import open_target
 from hubtok.hub.repo.tree import Tree
 from hubtok.inference.adopting.keeping import PYTHON
@@ -26,6 +27,8 @@ from hubtok.progress import Progress
 from hubtok.rendering.folder import render_folder
 from hubtok.rendering.writing import write_new_folder
 from hubtok.spec.draft import Draft
+
+REMOTE_CODE = "remote-code"
 
 
 @dataclass
@@ -120,9 +123,18 @@ class Judge:
             kinds.append("decoding")
         if any(change.kind != DECODING and change.places for change in compared.interface):
             kinds.append("interface")
-        if candidate.family != PYTHON and compared.doubts():
+        if compared.doubts() and not self._has_the_same_rule(candidate, compared):
             kinds.append(UNREACHED)
+        if candidate.draft.remote_code == "required" and loads_without_code(self.original.side.target.whole):
+            kinds.append(REMOTE_CODE)
         return kinds
+
+    def _has_the_same_rule(self, candidate: Candidate, compared: Diff) -> bool:
+        """Whether the ids come from the original's own code or backend, so that it is no matter what was not tried."""
+        if candidate.family == PYTHON or "__call__" in candidate.draft.table("code").get("keep", ()):
+            return True
+        has_its_backend = candidate.family == "stock" and self.original.description.is_fast
+        return has_its_backend and not any(branch.changes_ids for branch in compared.unreached)
 
     def _line_at_fault(self, candidate: Candidate) -> str:
         """The line of the kept file that raises, if one does. The module has it word for word."""

@@ -12,7 +12,7 @@ from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_files
 from hubtok.inference.adopting.finishing import copy_settings, learn_wrapping, take_examples
 from hubtok.inference.adopting.original import Original
-from hubtok.inference.code.detaching import Detached
+from hubtok.inference.code.detaching import LONGEST_ARGUMENTS, Detached
 from hubtok.observing.child.interface import ENTRY_POINTS
 from hubtok.observing.comparing.probes import random_text
 from hubtok.spec.code import as_toml
@@ -120,12 +120,15 @@ def _add_code(draft: Draft, original: Original) -> None:
 
 
 def _arguments(original: Original) -> dict[str, Any]:
-    """A loader makes its own, but for those that it takes from the config by way of transformers."""
+    """Those of the config. The others too, unless a kept loader makes them, or they are a vocabulary from a file."""
+    config = original.side.target.tree.loose_table(TOKENIZER_CONFIG)
     given = original.origins.arguments
-    if original.code.has_loader:
-        config = original.side.target.tree.loose_table(TOKENIZER_CONFIG)
-        given = {name: value for name, value in given.items() if name in config}
-    return {name: value for name, value in given.items() if _is_argument(name, value, original.code)}
+    return {
+        name: value
+        for name, value in given.items()
+        if _is_argument(name, value, original.code)
+        if name in config or not (original.code.has_loader or len(repr(value)) > LONGEST_ARGUMENTS)
+    }
 
 
 def _is_argument(name: str, value: Any, code: Detached) -> bool:

@@ -11,13 +11,12 @@ from hubtok.errors import SpecError
 from hubtok.inference.adopting import reporting
 from hubtok.inference.adopting.finishing import finished
 from hubtok.inference.adopting.gathering import gather
-from hubtok.inference.adopting.judging import Candidate, Judge
+from hubtok.inference.adopting.judging import REMOTE_CODE, Candidate, Judge
 from hubtok.inference.adopting.keeping import python_draft, with_own_names
 from hubtok.inference.adopting.search import fitting_drafts
 from hubtok.inference.adopting.trials import Examiner
 from hubtok.inference.code.detaching import NoSource
 from hubtok.observing.comparing.interface.decoding import DECODING
-from hubtok.observing.comparing.kinds import UNREACHED
 from hubtok.spec.draft import Draft
 
 _WORST_FIT = 0.25  # A family that gets more of the trial texts wrong is no offer worth the time of a comparison.
@@ -70,12 +69,12 @@ def _passes(judge: Judge, candidate: Candidate) -> bool:
     return candidate.is_acceptable
 
 
-def _shortcomings(candidate: Candidate) -> tuple[bool, bool, bool, int]:
+def _shortcomings(candidate: Candidate) -> tuple[bool, bool, bool, bool, int]:
     """The least is the best. Kept code that a person must finish is worth more than a family with wrong ids."""
-    on_own_text = [each for each in candidate.unmet if each != UNREACHED and not each.endswith(":foreign")]
+    on_own_text = [each for each in candidate.unmet if not each.endswith(":foreign")]
     has_wrong_ids = any(each.startswith(("ids.", "vocab.")) for each in on_own_text)
     count = len(candidate.unmet) + len(candidate.miskept)
-    return not candidate.is_acceptable, has_wrong_ids, bool(candidate.problems), count
+    return not candidate.is_acceptable, has_wrong_ids, bool(candidate.problems), REMOTE_CODE in candidate.unmet, count
 
 
 def _family_drafts(judge: Judge, notes: list[str]) -> Iterator[Draft]:
@@ -91,7 +90,8 @@ def _family_drafts(judge: Judge, notes: list[str]) -> Iterator[Draft]:
     notes += reporting.refusals(examiner)
     allows_other_ids = any(each in ("ids.text", "ids.text:own") for each in judge.original.wishes.allow)
     for trial in trials:
-        if trial.penalty <= _WORST_FIT or allows_other_ids:
+        is_its_own_backend = trial.family == "stock" and judge.original.description.is_fast
+        if trial.penalty <= _WORST_FIT or allows_other_ids or is_its_own_backend:
             yield finished(trial, examiner)
 
 
@@ -115,12 +115,12 @@ def _names_that_would_mend(judge: Judge, candidate: Candidate) -> set[str]:
         return set()
     kinds = {each.removeprefix("new-raises.").partition(":")[0] for each in candidate.unmet}
     needs_more = kinds.difference(_METHODS_BEHIND, ["interface"])
-    if needs_more and not original.description.is_fast:
+    if needs_more and not (original.description.is_fast and candidate.family == "stock"):
         return set()
     names = {name for kind in kinds for name in _METHODS_BEHIND.get(kind, ())}
     if "interface" in kinds:
         names |= {each.name for each in candidate.compared.interface if each.places and each.kind != DECODING}
     if needs_more:
-        names |= set(original.names.overrides)  # A fast class has no rule that could be kept in their place.
+        names |= {"__call__", "encode", "tokenize", *original.names.overrides}  # This is a fast class's third level.
     names &= set(original.origins.names)
     return names.difference(candidate.draft.table("code").get("keep", ()), original.wishes.drop)

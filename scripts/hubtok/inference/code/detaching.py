@@ -15,7 +15,7 @@ from hubtok.inference.code.selecting import LOADING, PLUMBING, Selection
 from hubtok.inference.code.writing import kept_source
 
 _OLDEST_PYTHON = (3, 9)
-_LONGEST_ARGUMENTS = 4000  # In characters. More is a vocabulary, which is better left in its file.
+LONGEST_ARGUMENTS = 4000  # In characters. More is a vocabulary, which is better left in its file.
 
 
 @dataclass
@@ -156,7 +156,7 @@ def _needs_its_loader(classes: list[Defined], origins: Origins) -> bool:
         return False
     returned = [node.value for node in in_own_scope(loaders[0].body) if isinstance(node, ast.Return)]
     builds_at_once = all(isinstance(value, ast.Call) and _is_construction(value, classes) for value in returned)
-    return not builds_at_once or bool(origins.objects) or len(repr(origins.arguments)) > _LONGEST_ARGUMENTS
+    return not builds_at_once or bool(origins.objects) or len(repr(origins.arguments)) > LONGEST_ARGUMENTS
 
 
 def _is_construction(call: ast.Call, classes: list[Defined]) -> bool:
