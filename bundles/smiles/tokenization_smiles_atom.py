@@ -73,6 +73,9 @@ MODEL_TYPE: str = "WordPiece"
 # What a lone surrogate in a text becomes, since UTF-8 cannot hold one. None makes it an error.
 LONE_SURROGATE: str | None = None
 
+# Whether a call with ("A", "") is a "pair" or a "single" text.
+EMPTY_SECOND_TEXT: str = "pair"
+
 # The ids of the tokens that text is split into, as (first, last). Special tokens are not among them.
 ORDINARY_IDS: list[tuple[int, int]] = [(5, 67)]
 
@@ -244,7 +247,7 @@ class _Encoding(_Sharing):
         return list(map(self._tokenizer.id_to_token, ids))
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:  # type: ignore[override]
-        if not (isinstance(text, str) and text_pair == ""):
+        if not (isinstance(text, str) and text_pair == "" and EMPTY_SECOND_TEXT == "pair"):
             return self._call_backend(super()._encode_plus, text, text_pair, **options)
         # The stock class takes ("A", "") for a pair only in a batch. So it gets a batch of one.
         encode_batch = getattr(super(), "_batch_encode_plus", super()._encode_plus)

@@ -120,7 +120,9 @@ def test_two_unknown_tokens_and_dropped_letters(tmp_path):
 
 @pytest.mark.slow
 def test_stripping_a_prefix_of_no_roles_and_a_dropped_second_text_need_neither_code_nor_flag(tmp_path):
-    result = adopted(tmp_path, PREFIX_AND_NO_PAIRS, module=with_tokens("<dna>", "<fwd>"), accelerate=False)
+    prefix = ["<dna>", "<fwd>"]
+    config = {"additional_special_tokens": prefix}
+    result = adopted(tmp_path, PREFIX_AND_NO_PAIRS, module=with_tokens(*prefix), config=config, accelerate=False)
     assert loaded(result, "alphabet").encode(" AC\n") == [8, 9, 3, 4]
     assert (result.code, result.allow, spec_of(result)["accelerate"]) == (None, [], False)
     assert "pair.dropped" in [each.kind for each in result.differences]

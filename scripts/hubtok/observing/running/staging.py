@@ -4,7 +4,7 @@ import json
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from hubtok.hub.repo.auto_map import AUTO_TOKENIZER, auto_map, local_entry
+from hubtok.hub.repo.auto_map import AUTO_TOKENIZER, auto_map, local_entry, references
 from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_files
 from hubtok.hub.repo.targets import Target
@@ -32,5 +32,8 @@ def tokenizer_alone(tree: Tree, repo_id: str | None = None) -> Tree:
     entry = local_entry(tree)
     if entry != auto_map(config).get(AUTO_TOKENIZER):
         rewritten[TOKENIZER_CONFIG] = {**config, "auto_map": {AUTO_TOKENIZER: entry}}
+    if MODEL_CONFIG in rewritten and "tokenizer_class" not in config and (named := references(entry)):
+        # Without that key transformers 4 reads the model's config, whose code is no longer there.
+        rewritten[TOKENIZER_CONFIG] = rewritten.get(TOKENIZER_CONFIG, config) | {"tokenizer_class": named[0].class_name}
     files = {name: json.dumps(table).encode() for name, table in rewritten.items()}
     return tree.only(tokenizer_files(tree)).with_files(files)
