@@ -1,12 +1,11 @@
-"""The values of arguments. One that can no longer be set raises if it is given another value: it is never ignored."""
+"""The values of arguments, and the parameters that take them."""
 
 from __future__ import annotations
 
+import inspect
 from typing import Any
 
 from transformers import AddedToken
-
-from templates.kept.stand_ins import FIXED_ARGUMENTS
 
 
 def _argument_value(written: Any, folder: str) -> Any:
@@ -37,10 +36,18 @@ def _comparable(value: Any) -> Any:
     return value
 
 
-def _without_fixed(arguments: dict[str, Any]) -> dict[str, Any]:
-    if FIXED_ARGUMENTS.keys().isdisjoint(arguments):
-        return arguments
-    for name, fixed in FIXED_ARGUMENTS.items():
-        if name in arguments and _comparable(arguments[name]) != _comparable(fixed):
-            raise ValueError(f"{name} is always {fixed!r} in this tokenizer, and cannot be {arguments[name]!r}.")
-    return {name: value for name, value in arguments.items() if name not in FIXED_ARGUMENTS}
+def _parameters_of(method: Any) -> tuple[list[str], bool]:
+    """The names of a method's parameters, and whether it takes any other name too."""
+    parameters = inspect.signature(method).parameters.values()
+    names = [each.name for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    return names, any(each.kind == each.VAR_KEYWORD for each in parameters)
+
+
+def _accepts(method: Any, name: str) -> bool:
+    names, takes_any = _parameters_of(method)
+    return takes_any or name in names
+
+
+def _accepted_by(method: Any, arguments: dict[str, Any]) -> dict[str, Any]:
+    names, takes_any = _parameters_of(method)
+    return {name: value for name, value in arguments.items() if takes_any or name in names}

@@ -1,24 +1,25 @@
-"""The class that the kept code extends in place of PreTrainedTokenizer.
+"""What PreTrainedTokenizer did alike in every version of transformers.
 
-The methods that transformers never had start with `_kept_`, so that no method of the kept class hides one by chance.
+The names that transformers never had start with `_kept_`, so that none of the kept class hides one by chance.
 """
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
-from transformers import AddedToken, PreTrainedTokenizerBase
+from transformers import PreTrainedTokenizerBase
 
 from templates.kept.decoding import _KeptDecoding
 from templates.kept.encoding import _KeptEncoding
-from templates.kept.stand_ins import KEPT_WRITTEN_FOR
-from templates.kept.tokens import _KEPT_ROLES
+from templates.kept.roles import _KEPT_ROLES
 
 # The arguments that become attributes of the same name.
 _KEPT_SETTINGS = (
     *("model_max_length", "padding_side", "truncation_side", "model_input_names"),
     *("clean_up_tokenization_spaces", "split_special_tokens", "chat_template"),
 )
+_OTHER_STOCK_ARGUMENTS = ("max_len", "verbose", "response_template", "chat_control_tokens", "sanitize_control_tokens")
 
 
 def _roles_in(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -33,14 +34,13 @@ def _roles_in(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 class _KeptBase(_KeptEncoding, _KeptDecoding):
-    model_input_names = ["input_ids", "token_type_ids", "attention_mask"]
-    if KEPT_WRITTEN_FOR == "5":
-        model_input_names = ["input_ids", "attention_mask"]
-    max_model_input_sizes: dict[str, int] = {}
-    pretrained_init_configuration: dict[str, Any] = {}
-    _decode_use_source_tokenizer = False
     _kept_has_base = False
-    _kept_special_tokens_are_due = KEPT_WRITTEN_FOR == "4.33"  # It added them when the constructor was done.
+    _kept_has_loader = False
+    _kept_special_tokens_are_due = False
+    _kept_chat_returns_dict = False
+    # The kept file may have other tokenizers, which the spec is not about. So `_KeptBuilding` overrides these two.
+    _kept_roles_of_spec: dict[str, str] = {}
+    _kept_tokens_of_spec: Any = dict
 
     def __new__(cls, *args: Any, **kwargs: Any) -> _KeptBase:
         tokenizer = super().__new__(cls)
@@ -48,39 +48,44 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
         return tokenizer
 
     def __init__(self, **kwargs: Any) -> None:
-        settings = {name: kwargs[name] for name in (*_KEPT_SETTINGS, "max_len", "name_or_path") if name in kwargs}
-        settings.setdefault("clean_up_tokenization_spaces", KEPT_WRITTEN_FOR == "4.33")
-        PreTrainedTokenizerBase.__init__(self, **settings)
+        self._kept_take_settings(kwargs)
         self._kept_has_base = True
         self.init_kwargs = dict(kwargs)
 
-        own_tokens = {**self._added_tokens_decoder, **(kwargs.get("added_tokens_decoder") or {})}
+        given_tokens = kwargs.get("added_tokens_decoder") or {}
         self._added_tokens_encoder = {}
-        self.added_tokens_decoder = own_tokens
-        self._kept_put_tokens_of_spec()
+        self.added_tokens_decoder = {**self._added_tokens_decoder, **given_tokens, **self._kept_tokens_of_spec()}
         self._update_trie()
-        roles = _roles_in(kwargs)
-        if KEPT_WRITTEN_FOR == "5":
-            tokens = {name: value for name, value in kwargs.items() if isinstance(value, (str, AddedToken))}
-            roles.update({name: token for name, token in tokens.items() if name.endswith("_token")})
-        for role, token in roles.items():
-            if token is not None:
-                self._kept_set_role(role, token)
+        self._kept_start_roles()
+        roles = {**self._kept_roles_of_spec, **_roles_in(kwargs)}
+        self._kept_set_roles({role: token for role, token in roles.items() if token is not None})
         if not self._kept_special_tokens_are_due:
             try:
                 self._kept_add_special_tokens_that_are_new()
             except AttributeError:  # The constructor has not read its vocabulary yet.
                 self._kept_special_tokens_are_due = True
 
+    def _kept_take_settings(self, arguments: dict[str, Any]) -> None:
+        """The installed transformers sets up another object, so that what it has added hides nothing of this one."""
+        given = {name: getattr(self, name) for name in ("padding_side", "truncation_side", "model_input_names")}
+        for name in arguments.keys() & {*_KEPT_SETTINGS, *_OTHER_STOCK_ARGUMENTS, "name_or_path"}:
+            given[name] = arguments[name]
+        for name, value in vars(PreTrainedTokenizerBase(**given)).items():
+            if name in (*_KEPT_SETTINGS, "name_or_path"):
+                with suppress(AttributeError):  # The kept class may have made it a property with no setter.
+                    setattr(self, name, value)
+            elif not hasattr(type(self), name) and name[1:] not in self.SPECIAL_TOKENS_ATTRIBUTES:
+                vars(self).setdefault(name, value)
+
     def _kept_add_special_tokens_that_are_new(self) -> None:
-        # transformers 5 adds them by their text, and so without their options.
-        tokens = self.all_special_tokens if KEPT_WRITTEN_FOR == "5" else self.all_special_tokens_extended
-        new_tokens = [token for token in tokens if str(token) not in self._added_tokens_encoder]
+        new_tokens = [token for token in self._kept_tokens_to_add() if str(token) not in self._added_tokens_encoder]
         if new_tokens:
             self._add_tokens(new_tokens, special_tokens=True)
 
+    def _kept_tokens_to_add(self) -> list[Any]:
+        return self.all_special_tokens_extended
+
     def apply_chat_template(self, conversation: Any, *args: Any, **kwargs: Any) -> Any:
-        """transformers 5 changed the default of `return_dict`."""
         if kwargs.get("tokenize", True):
-            kwargs.setdefault("return_dict", KEPT_WRITTEN_FOR == "5")
+            kwargs.setdefault("return_dict", self._kept_chat_returns_dict)
         return super().apply_chat_template(conversation, *args, **kwargs)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import shutil
 import tempfile
 import weakref
@@ -11,15 +10,17 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from templates.kept.arguments import _argument_value, _comparable, _without_fixed
+from transformers import AddedToken
+
+from templates.kept.arguments import _accepted_by, _accepts, _argument_value, _comparable, _parameters_of
 from templates.kept.base import _KEPT_SETTINGS, _KeptBase, _roles_in
+from templates.kept.roles import _KEPT_ROLES, _LIST_NAMES
 from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_CONFIG, KEPT_FILES, KEPT_TOKENS
-from templates.kept.tokens import _KEPT_ROLES
 
 # transformers downloads each data file, and passes its path under one of these names. Under the constructor's own
 # name, transformers 5 would pass any tokenizer.model of the repo in its place.
 _FILE_KEYS = {argument: f"kept_{argument}" for argument in KEPT_FILES}
-_CONFIG_KEYS = (*_KEPT_ROLES, *_KEPT_SETTINGS, "additional_special_tokens", "extra_special_tokens")
+_CONFIG_KEYS = (*_KEPT_ROLES, *_KEPT_SETTINGS, *_LIST_NAMES)
 # What `from_pretrained` passes that says nothing of how to tokenize.
 _LOADING_KEYS = (
     *("auto_map", "tokenizer_class", "processor_class", "requirements", "tokenizer_file", "name_or_path"),
@@ -77,39 +78,34 @@ def _changed_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
     defaults = {**KEPT_ARGUMENTS, **KEPT_CONFIG}
     return {
         name: value
-        for name, value in _without_fixed(arguments).items()
-        if name not in (*_LOADING_KEYS, "model_specific_special_tokens")
+        for name, value in arguments.items()
+        if name not in (*_LOADING_KEYS, "model_specific_special_tokens") and not name.startswith("_")
         if name not in defaults or _comparable(value) != _comparable(defaults[name])
     }
 
 
-def _parameters_of(method: Any) -> tuple[list[str], bool]:
-    """The names of a method's parameters, and whether it takes any other name too."""
-    parameters = inspect.signature(method).parameters.values()
-    names = [each.name for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-    return names, any(each.kind == each.VAR_KEYWORD for each in parameters)
+def _tokens_of_spec() -> dict[int, Any]:
+    return {key: AddedToken(normalized=not token["special"], **token) for key, token in KEPT_TOKENS.items()}
 
 
 class _KeptBuilding(_KeptBase):
     """It stands before the kept class among the bases, so `super()` is that class."""
 
     chat_template: Any
+    _kept_tokens_of_spec = staticmethod(_tokens_of_spec)
+    _kept_roles_of_spec = KEPT_CONFIG.get("extra_special_tokens", {})
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        names, takes_any = _parameters_of(cls._pad)
-        if "padding_side" in names or takes_any:
-            return
-        old_pad = cls._pad
+        if not _accepts(cls._pad, "padding_side"):
+            cls._pad = _with_padding_side(cls._pad)
+        if callable(cls.vocab_size):
+            cls.vocab_size = _as_number(cls.vocab_size)
 
-        def _pad(self: Any, *args: Any, padding_side: str | None = None, **kwargs: Any) -> Any:
-            """transformers passes `padding_side` since 4.45, and the kept `_pad` reads only the attribute."""
-            if padding_side not in (None, self.padding_side):
-                self = shallow_copy(self)
-                self.padding_side = padding_side
-            return old_pad(self, *args, **kwargs)
-
-        cls._pad = _pad
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not kwargs.get("sanitize_control_tokens", True):  # The chat templates of transformers 5 always pass it.
+            del kwargs["sanitize_control_tokens"]
+        return super().__call__(*args, **kwargs)
 
     def __copy__(self) -> _KeptBuilding:
         twin = object.__new__(type(self))
@@ -117,47 +113,74 @@ class _KeptBuilding(_KeptBase):
         return twin
 
     def _kept_build(self, files: _KeptFiles, changed: dict[str, Any], name_or_path: str) -> None:
-        names, takes_any = _parameters_of(super().__init__)
-        own_roles = KEPT_CONFIG.get("extra_special_tokens", {})
-        arguments = {"name_or_path": name_or_path, **files.on_disk()}
-        arguments.update(_argument_value(KEPT_ARGUMENTS, folder=arguments["name_or_path"]))
-        for name, value in changed.items():
-            is_configuration = name in (*_CONFIG_KEYS, *own_roles, "added_tokens_decoder")
-            if name in names or name in KEPT_ARGUMENTS or not is_configuration:
-                arguments[name] = value
-        arguments.pop("added_tokens_decoder", None)
-        super().__init__(**{name: value for name, value in arguments.items() if takes_any or name in names})
-
+        self._kept_construct({"name_or_path": name_or_path, **files.on_disk()}, changed)
         if not self._kept_has_base:
             own_attributes = dict(vars(self))
             _KeptBase.__init__(self)
             self.__dict__.update(own_attributes)
-        self._kept_put_tokens_of_spec()
-        config = {name: value for name, value in KEPT_CONFIG.items() if name != "additional_special_tokens"}
-        self._kept_configure(config)
+
+        self._kept_put_tokens(_tokens_of_spec())
+        self._kept_configure({key: value for key, value in KEPT_CONFIG.items() if key != "additional_special_tokens"})
         self._kept_list_as_special([token["content"] for token in KEPT_TOKENS.values() if token["special"]])
         if self._kept_special_tokens_are_due:
             self._kept_add_special_tokens_that_are_new()
         self._kept_tokens_at_start = set(self._added_tokens_encoder)
+        self._kept_is_built = True
         self._kept_configure(changed)
         if _roles_in(changed):
             self._kept_add_special_tokens_that_are_new()
 
+    def _kept_construct(self, paths: dict[str, str], changed: dict[str, Any]) -> None:
+        names, _ = _parameters_of(super().__init__)
+        configuration = {*_CONFIG_KEYS, *self._kept_roles_of_spec} - {*names, *KEPT_ARGUMENTS}
+        given = {name: changed[name] for name in changed.keys() - configuration - {"added_tokens_decoder"}}
+        if self._kept_has_loader:
+            self._kept_load(paths["name_or_path"], given)
+            return
+        tokens = {"added_tokens_decoder": _tokens_of_spec()} if "added_tokens_decoder" in names else {}
+        arguments = {**paths, **tokens, **_argument_value(KEPT_ARGUMENTS, paths["name_or_path"]), **given}
+        super().__init__(**_accepted_by(super().__init__, arguments))
+
     def _kept_list_as_special(self, tokens: list[str]) -> None:
         listed = set(self.all_special_tokens)
-        self._additional_special_tokens += [token for token in tokens if token not in listed]
+        self._kept_listed_tokens += [token for token in tokens if token not in listed]
+
+    def _kept_put_tokens(self, tokens: dict[int, Any]) -> None:
+        """One that the constructor has taken out of the trie stays out."""
+        for token_id, token in tokens.items():
+            if token.content not in self._added_tokens_encoder:
+                self.tokens_trie.add(token.content)
+            self._kept_put_token(token_id, token)
 
     def _kept_configure(self, config: dict[str, Any]) -> None:
-        for token_id, token in (config.get("added_tokens_decoder") or {}).items():
-            self._kept_put_token(token_id, token)
-            if token.content not in self._kept_tokens_at_start:
-                self.tokens_trie.add(token.content)
-                self.total_vocab_size = 0
-        roles = {**_roles_in(config), **{role: config[role] for role in self._kept_own_roles if role in config}}
-        for role, token in roles.items():
-            self._kept_set_role(role, token)
+        self._kept_put_tokens(config.get("added_tokens_decoder") or {})
+        self._kept_tokens_have_changed()
+        own_roles = {role: config[role] for role in self._special_tokens_map if role in config}
+        self._kept_set_roles({**own_roles, **_roles_in(config)})
         for name in _KEPT_SETTINGS:
             if config.get(name) is not None and config[name] != getattr(self, name):
                 setattr(self, name, deepcopy(config[name]))
         if isinstance(self.chat_template, list):
             self.chat_template = {entry["name"]: entry["template"] for entry in self.chat_template}
+
+
+def _with_padding_side(old_pad: Any) -> Any:
+    """transformers passes `padding_side` since 4.45, and this `_pad` reads only the attribute."""
+
+    def _pad(self: Any, *args: Any, padding_side: str | None = None, **kwargs: Any) -> Any:
+        if padding_side not in (None, self.padding_side):
+            self = shallow_copy(self)
+            self.padding_side = padding_side
+        return old_pad(self, *args, **kwargs)
+
+    return _pad
+
+
+def _as_number(method: Any) -> property:
+    """transformers reads `vocab_size` as a number. Here it is a method, which the kept code and its users call."""
+    return property(lambda self: _CallableNumber(method(self)))
+
+
+class _CallableNumber(int):
+    def __call__(self) -> int:
+        return int(self)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import groupby
 from typing import Any
 
 from transformers.utils import to_py_obj
 
-from templates.kept.arguments import _without_fixed
-from templates.kept.stand_ins import KEPT_WRITTEN_FOR
+from templates.kept.arguments import _accepts
 from templates.kept.tokens import _KeptTokens
 
 # `clean_up_tokenization` removes the space before each of these, in this order. " ' " loses both of its spaces.
@@ -16,18 +14,20 @@ _SPACED = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
 
 class _KeptDecoding(_KeptTokens):
+    _kept_always_passes_clean_up = False
+
     def batch_decode(
         self, sequences: Any, skip_special_tokens: bool = False, clean_up_tokenization_spaces: Any = None, **kwargs: Any
     ) -> list[str]:
-        if clean_up_tokenization_spaces is not None:
+        if clean_up_tokenization_spaces is not None or _accepts(self.decode, "clean_up_tokenization_spaces"):
             kwargs["clean_up_tokenization_spaces"] = clean_up_tokenization_spaces
         return [self.decode(ids, skip_special_tokens=skip_special_tokens, **kwargs) for ids in sequences]
 
     def decode(
         self, token_ids: Any, skip_special_tokens: bool = False, clean_up_tokenization_spaces: Any = None, **kwargs: Any
     ) -> Any:
-        options = {"skip_special_tokens": skip_special_tokens, **_without_fixed(kwargs)}
-        if clean_up_tokenization_spaces is not None or KEPT_WRITTEN_FOR != "5":
+        options = {"skip_special_tokens": skip_special_tokens, **kwargs}
+        if clean_up_tokenization_spaces is not None or self._kept_always_passes_clean_up:
             options["clean_up_tokenization_spaces"] = clean_up_tokenization_spaces
         is_plain_list = type(token_ids) is list and set(map(type, token_ids)) <= {int}
         ids = token_ids if is_plain_list else to_py_obj(token_ids)
@@ -38,14 +38,14 @@ class _KeptDecoding(_KeptTokens):
     def _kept_decode_known(self, ids: Any, options: dict[str, Any]) -> str:
         """If the kept class cannot decode an id that no token has, such as -100, that id is left out."""
         try:
-            return self._decode(ids, **options)
+            return self._decode(token_ids=ids, **options)
         except Exception:
             if not isinstance(ids, list):
                 raise
             ids_in_use = {*self.get_vocab().values(), *self._added_tokens_decoder}
             if ids_in_use.issuperset(ids) or not set(map(type, ids)) <= {int}:
                 raise
-        return self._decode([token_id for token_id in ids if token_id in ids_in_use], **options)
+        return self._decode(token_ids=[token_id for token_id in ids if token_id in ids_in_use], **options)
 
     def _decode(
         self,
@@ -58,39 +58,13 @@ class _KeptDecoding(_KeptTokens):
         tokens = self.convert_ids_to_tokens(token_ids, skip_special_tokens=skip_special_tokens)
         if isinstance(tokens, (str, bytes)):
             tokens = [tokens]
-        if KEPT_WRITTEN_FOR == "5":
-            text = self.convert_tokens_to_string(tokens)
-        else:
-            if skip_special_tokens and KEPT_WRITTEN_FOR == "4.46":
-                special_tokens = set(self.all_special_tokens)
-                tokens = [token for token in tokens if token not in special_tokens]
-            text = (" " if spaces_between_special_tokens else "").join(self._kept_texts_of(tokens))
+        text = self._kept_text_of(tokens, skip_special_tokens, spaces_between_special_tokens)
         if clean_up_tokenization_spaces is None:
             clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
         return self.clean_up_tokenization(text) if clean_up_tokenization_spaces else text
 
-    def _kept_texts_of(self, tokens: list[Any]) -> list[str]:
-        """In transformers 4, some added tokens stand for themselves, and the class joins what lies between them."""
-        apart = self._kept_tokens_decoded_apart(set(tokens).intersection(self._added_tokens_encoder))
-        if not apart:
-            return [self.convert_tokens_to_string(list(tokens))] if tokens else []
-        texts: list[str] = []
-        for is_apart, group in groupby(tokens, apart.__contains__):
-            run = list(group)
-            texts += run if is_apart else [self.convert_tokens_to_string(run)]
-        if KEPT_WRITTEN_FOR == "4.33":
-            return texts
-        return [*filter(None, texts[:-1]), texts[-1]]
-
-    def _kept_tokens_decoded_apart(self, added_tokens: set[str]) -> set[str]:
-        if not added_tokens:
-            return added_tokens
-        size = self.vocab_size
-        past_the_vocabulary = {token for token in added_tokens if self._added_tokens_encoder[token] >= size}
-        if KEPT_WRITTEN_FOR == "4.33":
-            return past_the_vocabulary
-        not_special = added_tokens.difference(self.all_special_tokens)
-        return not_special | past_the_vocabulary.intersection(self.additional_special_tokens)
+    def _kept_text_of(self, tokens: list[Any], skips_special_tokens: bool, adds_spaces: bool) -> str:
+        return self.convert_tokens_to_string(tokens)
 
     def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
         if isinstance(ids, int) or getattr(ids, "ndim", None) == 0:

@@ -10,29 +10,23 @@ from typing import Any
 
 from transformers import BatchEncoding
 
-from templates.kept.arguments import _without_fixed
-from templates.kept.shaping import _CALL_OPTIONS, _NO_STRATEGIES, _all_options, _KeptShaping
-from templates.kept.splitting import _apply_token_options, _lower_case_except
-from templates.kept.stand_ins import KEPT_WRITTEN_FOR
-from templates.kept.tokens import _KEPT_ROLES, _StockPythonClass
+from templates.kept.roles import _StockPythonClass
+from templates.kept.shaping import _CALL_OPTIONS, _NO_STRATEGIES, _KeptShaping
+from templates.kept.splitting import _apply_token_options
 
 _ENCODE_OPTIONS = ("add_special_tokens", "padding", "truncation", "max_length", "stride", "padding_side")
-_ENCODE_DEFAULTS = {name: _CALL_OPTIONS[name] for name in (*_ENCODE_OPTIONS, "return_tensors") if name in _CALL_OPTIONS}
+_ENCODE_DEFAULTS = {name: _CALL_OPTIONS[name] for name in (*_ENCODE_OPTIONS, "return_tensors")}
 # The private methods take a strategy in place of `padding` and of `truncation`.
 _STRATEGY_OPTIONS: dict[str, Any] = {
     "add_special_tokens": True,
     **_NO_STRATEGIES,
     **{name: value for name, value in _CALL_OPTIONS.items() if name not in ("padding", "truncation")},
 }
-_ROLE_SLOTS = [f"_{role}" for role in _KEPT_ROLES]
-_KNOWN_OPTIONS = {*_STRATEGY_OPTIONS, "padding_side"}
-_BATCH_OPTIONS = _KNOWN_OPTIONS - {"is_split_into_words", "return_offsets_mapping"}
-# They only hand a call on. Unless the kept class overrides one, a call goes past them.
-_METHODS_ON_THE_WAY = ("_call_one", "encode_plus", "_encode_plus", "batch_encode_plus", "_batch_encode_plus")
+_BATCH_OPTIONS = _STRATEGY_OPTIONS.keys() - {"is_split_into_words", "return_offsets_mapping"}
 
 
 def _is_batch_of_texts(text: Any, is_split_into_words: bool) -> bool:
-    if not isinstance(text, (list, tuple)):
+    if not isinstance(text, (list, tuple)) or (text and isinstance(text[0], int)):
         return False
     return not is_split_into_words or (len(text) > 0 and isinstance(text[0], (list, tuple)))
 
@@ -45,7 +39,17 @@ def _batch_rows(texts: Any, second_texts: Any) -> Any:
     return list(zip(texts, second_texts))
 
 
+def _text_and_pair(row: Any, is_split_into_words: bool) -> tuple[Any, Any]:
+    if not _is_batch_of_texts(row, is_split_into_words):
+        return row, None
+    if len(row) not in (1, 2):
+        raise ValueError(f"A row of a batch is a text or a pair, and one has {len(row)} parts.")
+    return row[0], row[1] if len(row) == 2 else None
+
+
 class _KeptEncoding(_KeptShaping):
+    _kept_options_for_words: dict[str, Any] = {}
+
     def __call__(
         self,
         text: Any = None,
@@ -58,10 +62,8 @@ class _KeptEncoding(_KeptShaping):
         if text is None and text_target is None:
             raise ValueError("You need to specify either `text` or `text_target`.")
         kwargs.update(kwargs.pop("tokenizer_kwargs", None) or {})
-        if not kwargs.get("sanitize_control_tokens", True):  # The chat templates of transformers 5 always pass it.
-            del kwargs["sanitize_control_tokens"]
         target_length = kwargs.pop("max_target_length", None)
-        options = _all_options(_CALL_OPTIONS, args, kwargs)
+        options = self._kept_options(_CALL_OPTIONS, args, kwargs)
         if text is not None:
             if not self._in_target_context_manager:
                 self._switch_to_input_mode()
@@ -93,42 +95,28 @@ class _KeptEncoding(_KeptShaping):
         pass
 
     def _kept_call(self, text: Any, text_pair: Any, options: dict[str, Any]) -> BatchEncoding:
-        if self._kept_is_overridden(*_METHODS_ON_THE_WAY):
-            return self._call_one(text=text, text_pair=text_pair, **options)
         options = self._kept_with_strategies(dict(options))
-        if _is_batch_of_texts(text, options["is_split_into_words"]) and not (text and isinstance(text[0], int)):
+        if _is_batch_of_texts(text, options["is_split_into_words"]):
             return self._kept_encode_batch(_batch_rows(text, text_pair), options)
         return self._kept_encode_one(text, text_pair, options)
 
-    def _call_one(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
-        if KEPT_WRITTEN_FOR == "5":
-            return self._encode_plus(text=text, text_pair=text_pair, **self._kept_with_strategies(options))
-        if _is_batch_of_texts(text, options.get("is_split_into_words", False)):
-            return self.batch_encode_plus(_batch_rows(text, text_pair), **options)
-        return self.encode_plus(text, text_pair=text_pair, **options)
-
     def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
-        options = _all_options(_ENCODE_DEFAULTS, args, kwargs)
-        if self._kept_is_overridden(*_METHODS_ON_THE_WAY):
-            return self.encode_plus(text, text_pair=text_pair, **options)["input_ids"]
-        options = self._kept_with_strategies({**_CALL_OPTIONS, **options})
-        return self._kept_encode_one(text, text_pair, options)["input_ids"]
+        options = self._kept_options(_ENCODE_DEFAULTS, args, kwargs)
+        return self._kept_encode(text, text_pair, options)["input_ids"]
+
+    def _kept_encode(self, text: Any, text_pair: Any, options: dict[str, Any]) -> BatchEncoding:
+        return self._kept_encode_one(text, text_pair, self._kept_with_strategies({**_CALL_OPTIONS, **options}))
 
     def encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = self._kept_with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
-        return self._encode_plus(text, text_pair=text_pair, **options)
+        options = self._kept_with_strategies(self._kept_options(_CALL_OPTIONS, args, kwargs))
+        return self._encode_plus(text=text, text_pair=text_pair, **options)
 
     def batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = self._kept_with_strategies(_all_options(_CALL_OPTIONS, args, kwargs))
-        return self._batch_encode_plus(batch_text_or_text_pairs, **options)
+        options = self._kept_with_strategies(self._kept_options(_CALL_OPTIONS, args, kwargs))
+        return self._batch_encode_plus(batch_text_or_text_pairs=batch_text_or_text_pairs, **options)
 
     def _encode_plus(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = _all_options(_STRATEGY_OPTIONS, args, kwargs)
-        if KEPT_WRITTEN_FOR == "5" and _is_batch_of_texts(text, options["is_split_into_words"]):
-            is_list_of_ids = len(text) > 0 and isinstance(text[0], int)
-            if not is_list_of_ids:
-                return self._batch_encode_plus(_batch_rows(text, text_pair), **options)
-        return self._kept_encode_one(text, text_pair, options)
+        return self._kept_encode_one(text, text_pair, self._kept_options(_STRATEGY_OPTIONS, args, kwargs))
 
     def _kept_encode_one(self, text: Any, text_pair: Any, options: dict[str, Any]) -> BatchEncoding:
         [(ids, pair_ids)] = self._kept_rows_of_ids([(text, text_pair)], options)
@@ -137,15 +125,10 @@ class _KeptEncoding(_KeptShaping):
         return self._kept_shape_one(ids, pair_ids, options, adds_axis=True)
 
     def _batch_encode_plus(self, batch_text_or_text_pairs: Any, *args: Any, **kwargs: Any) -> BatchEncoding:
-        return self._kept_encode_batch(batch_text_or_text_pairs, _all_options(_STRATEGY_OPTIONS, args, kwargs))
+        return self._kept_encode_batch(batch_text_or_text_pairs, self._kept_options(_STRATEGY_OPTIONS, args, kwargs))
 
     def _kept_encode_batch(self, texts_or_pairs: Any, options: dict[str, Any]) -> BatchEncoding:
-        pairs = []
-        for row in texts_or_pairs:
-            is_pair = _is_batch_of_texts(row, options["is_split_into_words"]) and not (row and isinstance(row[0], int))
-            if is_pair and len(row) != 2:
-                raise ValueError(f"A row of a batch is a text or a pair, and one has {len(row)} parts.")
-            pairs.append(row if is_pair else (row, None))
+        pairs = [_text_and_pair(row, options["is_split_into_words"]) for row in texts_or_pairs]
         rows = self._kept_rows_of_ids(pairs, options)
         return self._batch_prepare_for_model(rows, **{name: options[name] for name in options.keys() & _BATCH_OPTIONS})
 
@@ -155,7 +138,7 @@ class _KeptEncoding(_KeptShaping):
     def _kept_rows_of_ids(self, pairs: list[Any], options: dict[str, Any]) -> list[tuple[list[int], Any]]:
         if options["return_offsets_mapping"]:
             raise NotImplementedError("A tokenizer in Python has no offsets, so return_offsets_mapping cannot be used.")
-        own_options = {name: options[name] for name in options.keys() - _KNOWN_OPTIONS}
+        own_options = {name: options[name] for name in options.keys() - _STRATEGY_OPTIONS.keys()}
         are_words = options["is_split_into_words"]
         ids_of = partial(self._kept_ids_of, are_words=are_words, own_options=own_options, known_ids={})
         return [(ids_of(text), None if second_text is None else ids_of(second_text)) for text, second_text in pairs]
@@ -171,7 +154,7 @@ class _KeptEncoding(_KeptShaping):
         elif text and isinstance(text[0], int):
             return list(text)
         elif are_words:
-            word_options = own_options if KEPT_WRITTEN_FOR == "5" else {**own_options, "is_split_into_words": True}
+            word_options = {**own_options, **self._kept_options_for_words}
             tokens = list(chain.from_iterable(self.tokenize(word, **word_options) for word in text))
         else:
             tokens = list(text)
@@ -181,10 +164,7 @@ class _KeptEncoding(_KeptShaping):
 
     def tokenize(self, text: str, **kwargs: Any) -> list[Any]:
         splits_special_tokens = kwargs.pop("split_special_tokens", self.split_special_tokens)
-        text, _ = self.prepare_for_tokenization(text, **_without_fixed(kwargs))
-        if KEPT_WRITTEN_FOR != "5" and getattr(self, "do_lower_case", False):
-            added_tokens = [token.content for token in self._added_tokens_decoder.values() if not token.special]
-            text = _lower_case_except([*self.all_special_tokens, *added_tokens], text)
+        text = self._kept_prepared(text, kwargs)
         if splits_special_tokens:
             return list(self._tokenize(text)) if text else []
 
@@ -202,12 +182,12 @@ class _KeptEncoding(_KeptShaping):
                 tokens.extend(self._tokenize(part))
         return tokens
 
+    def _kept_prepared(self, text: str, options: dict[str, Any]) -> str:
+        text, _ = self.prepare_for_tokenization(text, **options)
+        return text
+
     def _kept_parts_that_stay_whole(self) -> Any:
         """Those besides the added tokens."""
-        if KEPT_WRITTEN_FOR == "4.33":
-            return vars(self).get("unique_no_split_tokens", ())
-        if KEPT_WRITTEN_FOR == "5":
-            return [str(token) for token in map(vars(self).get, _ROLE_SLOTS) if token is not None]
         return ()
 
     def convert_tokens_to_ids(self, tokens: Any) -> Any:

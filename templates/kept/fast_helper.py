@@ -12,12 +12,13 @@ from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_FILES, KEPT_PARAMETERS
 class _KeptFastHelper(_KeptNames):
     _copied_files: dict[str, Any]
     name_or_path: str
+    _kept_mixins: tuple[type, ...] = ()
 
     def _kept(self) -> Any:
         if "kept" not in self.cache:
             # As the base, this class has nothing to construct and nothing to forward.
             members = {"__init__": lambda *args, **kwargs: None, "_forwards": property(lambda _: False)}
-            kept = object.__new__(_kept_class(type("_KeptBase", (type(self),), members)))
+            kept = object.__new__(_kept_class(type("_KeptBase", (*self._kept_mixins, type(self)), members)))
             object.__setattr__(kept, "__dict__", vars(self))
             files = {argument: str(self._copied_files[name]) for argument, name in KEPT_FILES.items()}
             arguments = _argument_value(KEPT_ARGUMENTS, folder=self.name_or_path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from templates.kept.arguments import _comparable
-from templates.kept.checking import _DECODING_METHODS, _checked_method, _KeptChecks
+from templates.kept.fixed import _DECODING_METHODS, _checked_method, _KeptChecks
 from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_CALL_ARGUMENTS, KEPT_NAMES, KEPT_PARAMETERS
 
 _VOCABULARY_METHODS = ("convert_tokens_to_ids", "convert_ids_to_tokens", "get_vocab", "__len__")

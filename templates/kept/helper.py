@@ -7,8 +7,8 @@ from typing import Any
 from templates.kept.base import _KEPT_SETTINGS
 from templates.kept.building import _CONFIG_KEYS, _changed_arguments, _KeptBuilding, _KeptFiles
 from templates.kept.forwarding import _KeptNames
+from templates.kept.roles import _KEPT_ROLES
 from templates.kept.stand_ins import KEPT_FILES, KEPT_NAMES, KEPT_PARAMETERS, KEPT_TOKENS, _kept_class
-from templates.kept.tokens import _KEPT_ROLES
 
 _PLAIN_TYPES = (str, bytes, int, float, bool, type(None), list, tuple, set, dict)
 _BOOKKEEPING = ("total_vocab_size", "_in_target_context_manager")

@@ -5,22 +5,23 @@ from __future__ import annotations
 import io
 import json
 import pickle
+from os import fspath
 from pathlib import Path
 from typing import Any
 
 from transformers.dynamic_module_utils import custom_object_save
 
+from templates.kept.arguments import _parameters_of
 from templates.kept.base import _KEPT_SETTINGS
 from templates.kept.building import (
     _FILE_KEYS,
     _changed_arguments,
     _KeptBuilding,
     _KeptFiles,
-    _parameters_of,
     _replace_file,
 )
+from templates.kept.roles import _StockPythonClass
 from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_CONFIG, KEPT_FILES
-from templates.kept.tokens import _KEPT_ROLES, _StockPythonClass
 
 _JSON_SCALARS = (str, int, float, bool, type(None))
 
@@ -35,8 +36,17 @@ def _can_be_pickled(value: Any, tokenizer: Any) -> bool:
     return True
 
 
+class _NamesOfFiles:
+    """transformers asks the class which files to download. The kept code asks the tokenizer, and knows other keys."""
+
+    def __get__(self, tokenizer: Any, owner: Any = None) -> dict[str, str]:
+        if tokenizer is None:
+            return {_FILE_KEYS[argument]: name for argument, name in KEPT_FILES.items()}
+        return {**super(_KeptLoading, tokenizer).vocab_files_names, **KEPT_FILES}
+
+
 class _KeptLoading(_KeptBuilding):
-    vocab_files_names = {_FILE_KEYS[argument]: name for argument, name in KEPT_FILES.items()}
+    vocab_files_names = _NamesOfFiles()
     slow_tokenizer_class = None
     _auto_class = "AutoTokenizer"
 
@@ -65,9 +75,10 @@ class _KeptLoading(_KeptBuilding):
 
     def _kept_savable_values(self) -> dict[str, Any]:
         """The attributes that the constructor can be given, in a form that does not change with them."""
-        values = {name: getattr(self, name, None) for name in (*_KEPT_ROLES, *self._kept_own_roles, *_KEPT_SETTINGS)}
+        values = {name: getattr(self, name, None) for name in _KEPT_SETTINGS}
+        values.update({role: token and str(token) for role, token in self._special_tokens_map.items()})
         values["model_input_names"] = list(self.model_input_names)
-        values["additional_special_tokens"] = list(self.additional_special_tokens)
+        values["additional_special_tokens"] = list(map(str, self._kept_listed_tokens))
         if isinstance(self.chat_template, dict):
             values["chat_template"] = [{"name": name, "template": text} for name, text in self.chat_template.items()]
         names, _ = _parameters_of(super(_KeptBuilding, self).__init__)
@@ -89,7 +100,7 @@ class _KeptLoading(_KeptBuilding):
         folder.mkdir(parents=True, exist_ok=True)
         config = self._kept_config_to_save()
         module_files = custom_object_save(self, folder, config=config) or []
-        texts = {"tokenizer_config.json": json.dumps(config, indent=2, sort_keys=True) + "\n"}
+        texts = {"tokenizer_config.json": json.dumps(config, indent=2, sort_keys=True, default=fspath) + "\n"}
         # Later versions prefer these files to the config, so an older one must not stay behind.
         templates = self.chat_template if isinstance(self.chat_template, dict) else {"default": self.chat_template}
         for name, template in templates.items():
@@ -110,7 +121,8 @@ class _KeptLoading(_KeptBuilding):
         config: dict[str, Any] = {**KEPT_CONFIG, **self._kept_links, **self._kept_changed, **edits}
         config.pop("added_tokens_decoder", None)
         config = self.convert_added_tokens(config, save=True)
-        config["added_tokens_decoder"] = {key: token.__getstate__() for key, token in self.added_tokens_decoder.items()}
+        tokens = sorted(self._added_tokens_decoder.items())
+        config["added_tokens_decoder"] = {token_id: token.__getstate__() for token_id, token in tokens}
         config["tokenizer_class"] = type(self).__name__
         if self._processor_class is not None:
             config["processor_class"] = self._processor_class

@@ -8,8 +8,6 @@ from transformers import BatchEncoding
 from transformers.tokenization_utils_base import TruncationStrategy
 from transformers.utils import PaddingStrategy
 
-from templates.kept.arguments import _without_fixed
-from templates.kept.stand_ins import KEPT_TEMPLATES, KEPT_WRITTEN_FOR
 from templates.kept.tokens import _KeptTokens
 
 # The options of a call and their defaults, in the order of transformers' signatures.
@@ -31,49 +29,33 @@ _CALL_OPTIONS: dict[str, Any] = {
     "return_length": False,
     "verbose": True,
 }
-if KEPT_WRITTEN_FOR == "4.33":
-    del _CALL_OPTIONS["padding_side"]
 _SHAPING_OPTIONS = {name: value for name, value in _CALL_OPTIONS.items() if name != "is_split_into_words"}
 _NO_STRATEGIES = {
     "padding_strategy": PaddingStrategy.DO_NOT_PAD,
     "truncation_strategy": TruncationStrategy.DO_NOT_TRUNCATE,
 }
 _PADDING_OPTIONS = ("max_length", "pad_to_multiple_of", "padding_side", "return_attention_mask")
+_MASK_FILLERS = {"attention_mask": 0, "special_tokens_mask": 1}
 
 
-def _all_options(defaults: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-    """Every option of a call by its name, whether it was given by position, by name or not at all."""
-    return {**defaults, **dict(zip(defaults, args)), **_without_fixed(kwargs)}
+def _columns_of(rows: list[Any]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {"input_ids": []}
+    for row in rows:
+        for name, value in row.items():
+            columns.setdefault(name, []).append(value)
+    return columns
 
 
 class _KeptShaping(_KeptTokens):
-    _kept_overridden: frozenset[str] = frozenset()
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        own_classes = [base for base in cls.__mro__ if not base.__name__.startswith("_Kept")]
-        own_classes = [base for base in own_classes if not base.__module__.startswith("transformers.")]
-        cls._kept_overridden = frozenset(name for base in own_classes for name in vars(base))
-
-    def _kept_is_overridden(self, *methods: str) -> bool:
-        """Whether the kept class has its own version of one of them. If so, no shortcut may go around it."""
-        return not self._kept_overridden.isdisjoint(methods)
+    def _kept_options(self, defaults: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        """Every option of a call by its name, whether it was given by position, by name or not at all."""
+        return {**defaults, **dict(zip(defaults, args)), **kwargs}
 
     def build_inputs_with_special_tokens(self, token_ids_0: list[int], token_ids_1: Any = None) -> list[int]:
-        texts = {"$A": token_ids_0, "$B": token_ids_1}
-        ids: list[int] = []
-        for name, _ in KEPT_TEMPLATES.get("single" if token_ids_1 is None else "pair", [("$A", 0), ("$B", 0)]):
-            if name not in texts:
-                ids.append(self._added_tokens_encoder[name])
-            elif texts[name] is not None:
-                ids.extend(texts[name])
-        return ids
+        return [*token_ids_0, *(token_ids_1 or [])]
 
     def create_token_type_ids_from_sequences(self, token_ids_0: list[int], token_ids_1: Any = None) -> list[int]:
-        template = KEPT_TEMPLATES.get("single" if token_ids_1 is None else "pair")
-        if template is not None:
-            lengths = {"$A": len(token_ids_0), "$B": len(token_ids_1 or [])}
-            return [type_id for name, type_id in template for _ in range(lengths.get(name, 1))]
+        """Unlike in transformers 4, the special tokens around a text get a type id too."""
         first = len(self.build_inputs_with_special_tokens(list(token_ids_0), None))
         if token_ids_1 is None:
             return [0] * first
@@ -124,13 +106,11 @@ class _KeptShaping(_KeptTokens):
         return ids[count:] if self.truncation_side == "left" else ids[: max(len(ids) - count, 0)]
 
     def _kept_cut_with_overflow(self, ids: list[int], count: int, stride: int) -> tuple[list[int], list[int]]:
-        if count >= len(ids) and KEPT_WRITTEN_FOR != "5":  # transformers 4 leaves a text whole rather than empty.
-            return ids, []
         overflow = ids[: count + stride] if self.truncation_side == "left" else ids[-count - stride :]
         return self._kept_shortened(ids, count), overflow
 
     def prepare_for_model(self, ids: list[int], pair_ids: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
-        options = self._kept_with_strategies(_all_options(_SHAPING_OPTIONS, args, kwargs))
+        options = self._kept_with_strategies(self._kept_options(_SHAPING_OPTIONS, args, kwargs))
         return self._kept_shape_one(ids, pair_ids, options, options.get("prepend_batch_axis", False))
 
     def _kept_with_strategies(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -155,18 +135,19 @@ class _KeptShaping(_KeptTokens):
     def _kept_shape_one(self, ids: list[int], pair_ids: Any, options: dict[str, Any], adds_axis: bool) -> BatchEncoding:
         fields = self._kept_unpadded_fields(ids, pair_ids, options)
         is_padded = options["padding_strategy"] != "do_not_pad"
-        if is_padded or (self._kept_wants("attention_mask", options) and self._kept_is_overridden("pad", "_pad")):
-            fields = self._kept_padded(fields, options)
-        elif self._kept_wants("attention_mask", options):
+        has_mask = self._kept_wants("attention_mask", options)
+        if is_padded or (has_mask and self._kept_is_overridden("pad", "_pad")):
+            fields = self._kept_padded(fields, {**options, "return_attention_mask": has_mask})
+        elif has_mask:
             fields["attention_mask"] = [1] * len(fields["input_ids"])
         if options["return_length"]:
             fields["length"] = len(fields["input_ids"])
         return BatchEncoding(fields, tensor_type=options["return_tensors"], prepend_batch_axis=adds_axis)
 
     def _kept_shape_batch(self, rows: list[tuple[list[int], Any]], options: dict[str, Any]) -> BatchEncoding:
-        fields: dict[str, list[Any]] = {"input_ids": []}
         has_own_shaping = self._kept_is_overridden("prepare_for_model")
         unpadded = {"padding": False, "pad_to_multiple_of": None, "return_attention_mask": False}
+        shaped_rows = []
         for ids, pair_ids in rows:
             if has_own_shaping:
                 row = self._kept_own_shaping(ids, pair_ids, options, **unpadded, return_tensors=None)
@@ -174,13 +155,31 @@ class _KeptShaping(_KeptTokens):
                 row = self._kept_unpadded_fields(ids, pair_ids, options)
             if options["return_length"]:
                 row["length"] = len(row["input_ids"])
-            for name, value in row.items():
-                fields.setdefault(name, []).append(value)
-        if options["padding_strategy"] != "do_not_pad" or self._kept_is_overridden("pad", "_pad"):
-            fields = self._kept_padded(fields, options)
-        elif self._kept_wants("attention_mask", options):
-            fields["attention_mask"] = [[1] * len(ids) for ids in fields["input_ids"]]
+            shaped_rows.append(row)
+        return self._kept_padded_batch(_columns_of(shaped_rows), options)
+
+    def _kept_padded_batch(self, fields: dict[str, list[Any]], options: dict[str, Any]) -> BatchEncoding:
+        if self._kept_is_overridden("pad", "_pad"):
+            return BatchEncoding(self._kept_padded(fields, options), tensor_type=options["return_tensors"])
+        if self._kept_wants("attention_mask", options):
+            fields.setdefault("attention_mask", [[1] * len(ids) for ids in fields["input_ids"]])
+        if options["padding_strategy"] != "do_not_pad":
+            self._kept_pad_in_place(fields, options)
         return BatchEncoding(fields, tensor_type=options["return_tensors"])
+
+    def _kept_pad_in_place(self, fields: dict[str, list[Any]], options: dict[str, Any]) -> None:
+        """As `pad` does, but it looks nothing up again for each row."""
+        longest = max(map(len, fields["input_ids"]), default=0)
+        width = longest if options["padding_strategy"] == "longest" else options["max_length"]
+        width += -width % (options["pad_to_multiple_of"] or 1)
+        side = options.get("padding_side") or self.padding_side
+        if side not in ("left", "right"):
+            raise ValueError(f'padding_side is "left" or "right", and cannot be {side!r}.')
+        fillers = {"input_ids": self.pad_token_id, "token_type_ids": self.pad_token_type_id, **_MASK_FILLERS}
+        missing = [width - len(ids) for ids in fields["input_ids"]]
+        for name in fillers.keys() & fields.keys():
+            filler, rows = [fillers[name]], zip(fields[name], missing)
+            fields[name] = [row + filler * count if side == "right" else filler * count + row for row, count in rows]
 
     def _kept_own_shaping(self, ids: list[int], pair_ids: Any, options: dict[str, Any], **changes: Any) -> Any:
         given = {name: options[name] for name in _SHAPING_OPTIONS if name in options}

@@ -8,8 +8,6 @@ from typing import Any
 
 import transformers
 
-from templates.kept.stand_ins import KEPT_WRITTEN_FOR
-
 # It is in the file of PreTrainedTokenizer, which transformers 5 has renamed.
 _StockTrie: Any = sys.modules[transformers.PreTrainedTokenizer.__module__].Trie
 
@@ -36,7 +34,7 @@ class _AddedTokenTrie(_StockTrie):
         one_can_start_in_another = any(not first_characters.isdisjoint(token[1:]) for token in tokens)
         one_begins_another = any(longer.startswith(shorter) for shorter, longer in zip(tokens, tokens[1:]))
         self._tokens_can_overlap = one_can_start_in_another or one_begins_another
-        self._finder = stdlib_re.compile(_any_of(tokens))
+        self._finder = stdlib_re.compile(f"({_pattern_of(self.data)})")
         return self._finder
 
     def __getstate__(self) -> dict[str, Any]:
@@ -44,15 +42,16 @@ class _AddedTokenTrie(_StockTrie):
         return {name: value for name, value in vars(self).items() if name not in ("_finder", "_tokens_can_overlap")}
 
 
-def _any_of(tokens: list[str]) -> str:
-    return "(" + "|".join(map(stdlib_re.escape, tokens)) + ")"
-
-
-def _lower_case_except(tokens: list[str], text: str) -> str:
-    """transformers lowers one character at a time, so a sigma at the end of a word is like any other."""
-    parts = stdlib_re.split(_any_of(tokens), text) if tokens else [text]
-    parts[::2] = [part.replace("\u03a3", "\u03c3").lower() for part in parts[::2]]
-    return "".join(parts)
+def _pattern_of(node: dict[str, Any]) -> str:
+    """It has the shape of the trie, so that its time does not grow with the number of tokens."""
+    start = ""
+    while len(node) == 1 and "" not in node:
+        [(character, node)] = node.items()
+        start += stdlib_re.escape(character)
+    if "" in node:  # A token ends here.
+        return start
+    branches = [stdlib_re.escape(character) + _pattern_of(child) for character, child in node.items()]
+    return f"{start}(?:{'|'.join(branches)})"
 
 
 def _apply_token_options(parts: list[str], place: int, token: Any) -> None:
@@ -63,7 +62,7 @@ def _apply_token_options(parts: list[str], place: int, token: Any) -> None:
         parts[place + 1] = right.lstrip()
     if token.lstrip and left:
         parts[place - 1] = left.rstrip()
-    if not token.single_word or KEPT_WRITTEN_FOR == "4.33":  # That version ignored it.
+    if not token.single_word:
         return
     if left and not left.endswith(" "):
         parts[place - 1] += parts[place]

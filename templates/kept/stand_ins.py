@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from typing import Any
 
-KEPT_WRITTEN_FOR: str = "4.46"
 KEPT_FILES: dict[str, str] = {}
 KEPT_ARGUMENTS: dict[str, Any] = {}
 KEPT_CONFIG: dict[str, Any] = {}

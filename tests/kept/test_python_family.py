@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -163,7 +164,8 @@ def test_an_import_inside_a_method_is_not_needed_at_loading(tmp_path):
         ("x = 1", "", "", "has no such class"),
         ("from transformers import BertTokenizer\nclass A(BertTokenizer): pass", "", "", "line 2: A must extend"),
         ("from .other import x\n{rule}", "", "", "line 1: a tokenizer is one file"),
-        ("def chain(): pass\n{rule}", "", "", "line 1: the generated module needs the name `chain`"),
+        ("from os import *\ndef chain(): pass\n{rule}", "", "", "the generated module needs the name `chain`"),
+        ("{rule}", "loader = true", "", "has no from_pretrained of its own"),
         ("{rule}", 'class = "Other"', "", "Its classes are PairsTokenizer"),
         ("{rule}", 'keep = ["x"]', "", "the whole class is kept"),
         ("{rule}", 'packages = ["a b"]', "", "is not a pip requirement"),
@@ -191,3 +193,67 @@ def test_the_rule_that_new_gives_passes_validate(tmp_path):
     hubtok.new(tmp_path / "sums", family="python")
     hubtok.render(tmp_path / "sums")
     assert hubtok.validate(tmp_path / "sums").findings == ()
+
+
+def test_the_code_may_use_the_names_of_the_runtime(tmp_path):
+    tok = load(kit.bundle(tmp_path, "chain = partial = max = None\n" + kit.rule("pairs")))
+    assert pickle.loads(pickle.dumps(tok))(["ab", "c"], is_split_into_words=True)["input_ids"] == [AB, C]
+
+
+LOADER = """
+    @classmethod
+    def from_pretrained(cls, folder, **kwargs):
+        tok = {built}
+        tok.cut = tok._tokenize
+        tok.width = 1
+        return tok
+
+    def count(self, text):
+        return len(self.cut(text))
+"""
+
+
+@pytest.mark.parametrize(
+    "built", ["super().from_pretrained(folder, **kwargs)", 'PairsTokenizer(folder + "/vocab.json", **kwargs)']
+)
+def test_a_loader_of_its_own_builds_the_class(tmp_path, built):
+    code = kit.rule("pairs") + LOADER.format(built=built)
+    folder = kit.bundle(tmp_path / "bundle", code, "loader = true", TEMPLATES, class_name="PairsTokenizer")
+    load(folder, do_lower_case=True).save_pretrained(tmp_path / "saved")
+    tok = pickle.loads(pickle.dumps(load(tmp_path / "saved")))
+    assert tok.encode("Ab<img>") == [2, A, B, 90]
+    tok = load(folder)
+    tok.width = 2
+    assert tok.count("abab") == 2
+
+
+def test_a_class_with_no_base_gets_one(tmp_path):
+    code = """
+class Plain:
+    def __init__(self):
+        self.pad_token, self.pad_token_id = "_", 0
+
+    def vocab_size(self):
+        return 3
+
+    def _tokenize(self, text):
+        return list(text)
+
+    def _convert_token_to_id(self, token):
+        return "_ab".index(token)
+
+    def _convert_id_to_token(self, index):
+        return "_ab"[index]
+"""
+    tok = load(kit.bundle(tmp_path, code))
+    assert tok(["ab", "b"], padding=True)["input_ids"] == [[1, 2], [2, 0]]
+    assert (len(tok), tok.vocab_size, tok.vocab_size()) == (3, 3, 3)
+
+
+def test_the_module_has_only_the_sections_that_its_spec_can_reach(pairs, old):
+    def optional_sections(folder):
+        found = re.findall(r"(?m)^# --- kept: (.+) ---$", (folder / "tokenization_kept.py").read_text("utf-8"))
+        return {name for name in found if name.startswith(("like", "fixed", "template", "own", "fast", "helper"))}
+
+    assert optional_sections(pairs) == {"like 4", "fixed", "template"}
+    assert optional_sections(old) == {"like 4", "like 4 33"}

@@ -14,7 +14,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from hubtok.rendering import literals
 from hubtok.rendering.imports import Import, import_block
 from hubtok.rendering.jinja import fill
-from hubtok.rendering.kept_file import BASE, KeptFile, read_kept_file
+from hubtok.rendering.kept_file import FAST_BASE, KeptFile, read_kept_file
 from hubtok.rendering.parts import Section, sections
 from hubtok.rendering.tokenizer_json import tokenizer_config
 from hubtok.spec.code import Code, as_python
@@ -26,7 +26,7 @@ from hubtok.spec.wrapping import parse_wrapping
 
 _CONFIG_KEYS = {*Config.model_fields, "additional_special_tokens"}
 # hubtok writes these itself, or transformers passes them at loading.
-_NO_ARGUMENTS = ("added_tokens_decoder", "auto_map", "tokenizer_class", "tokenizer_file", "name_or_path")
+_NO_ARGUMENTS = ("auto_map", "tokenizer_class", "tokenizer_file", "name_or_path")
 _SAVING_METHODS = ("from_pretrained", "save_pretrained", "save_vocabulary", "__init__", "cache", "init_kwargs")
 
 
@@ -100,17 +100,30 @@ def _faults_of_values(code: Code) -> Iterator[tuple[str, str]]:
 
 def python_module(spec: Spec, kept: KeptFile, chat_templates: dict[str, str], sources: Sources) -> str:
     """The whole module of the python family."""
-    runtime = sections(["kept/loading"])
+    mixins = {"kept/fixed": "_KeptChecks"} if _code_of(spec).fixed else {}
+    mixins |= {"kept/template": "_KeptTemplate"} if _templates(spec) else {}
+    mixins |= {"kept/loading": "_KeptLoading"}
+    runtime = sections([*kept.sections, *mixins])
     imports = frozenset().union(*(section.imports for section in runtime))
     head = _joined([_settings_source(spec, kept, chat_templates, runtime), *(each.source for each in runtime)])
-    _check_names(kept, head, imports, sources)
+
+    own_code, kept_class = kept.at_top_level(spec.class_name), kept.complete_class
+    clashes = _clashing_names(kept, head, imports)
+    if kept.has_loader and spec.class_name in kept.bound_names:
+        clashes.append(spec.class_name)  # The loader may call the class by its name.
+    if clashes:
+        own_code = _as_function(kept, f"It keeps these names apart from those of the module: {', '.join(clashes)}.")
+        kept_class = "_kept_class()"
+        for name in filter(kept.must_be_global, clashes):
+            sources.problems.in_file(kept.name, "", f"the generated module needs the name `{name}`. Choose another.")
     return fill(
         "kept/module.py.jinja",
         class_name=spec.class_name,
         kept_class=kept.class_name,
+        bases=[*mixins.values(), kept_class],
         written_for=_code_of(spec).written_for,
         imports=import_block(imports),
-        source=_joined([head, _under_marker(kept.at_top_level(spec.class_name))]),
+        source=_joined([head, _under_marker(own_code)]),
     )
 
 
@@ -120,14 +133,16 @@ def kept_part(spec: Spec, kept: KeptFile | None, chat_templates: dict[str, str])
         return None
     own_code = []
     if kept is None:
-        file, mixin = "checking", "_KeptChecks"
+        paths, mixin = ["kept/fixed"], "_KeptChecks"
     else:
-        file, mixin, parameter = "helper", "_KeptHelper", ""
+        paths, mixin, parameter = [*kept.sections, "kept/helper"], "_KeptHelper", ""
         if kept.extends_fast_class:
-            file, mixin, parameter = "fast_helper", "_KeptFastHelper", f"{BASE}: Any"
-        docstring = '    """Runs on first use, so a plain call needs neither its time nor its packages."""'
-        own_code = [_under_marker(f"def _kept_class({parameter}) -> Any:\n{docstring}\n{kept.in_function()}")]
-    runtime = sections([f"kept/{file}"])
+            paths, mixin, parameter = ["kept/fast_helper"], "_KeptFastHelper", f"{FAST_BASE}: Any"
+            if code.written_for != "5" and "encode_plus" in kept.text:
+                paths, mixin = ["kept/fast_like_4"], "_KeptFastHelperLike4"
+        docstring = "Runs on first use, so a plain call needs neither its time nor its packages."
+        own_code = [_under_marker(_as_function(kept, docstring, parameter))]
+    runtime = sections(paths)
     settings = _settings_source(spec, kept, chat_templates, runtime)
     source = _joined([settings, *own_code, *(section.source for section in runtime)])
     imports = frozenset().union(*(section.imports for section in runtime))
@@ -147,6 +162,10 @@ def _code_of(spec: Spec) -> Code:
     return spec.code or Code()
 
 
+def _templates(spec: Spec) -> dict[str, str]:
+    return spec.encode.model_dump(include={"single", "pair"}, exclude_unset=True)
+
+
 def _tokens(spec: Spec) -> dict[int, dict[str, Any]]:
     return {
         token.id: {
@@ -162,12 +181,12 @@ def _settings(spec: Spec, kept: KeptFile | None, chat_templates: dict[str, str])
     code = _code_of(spec)
     config = python_config(spec, chat_templates)
     config_keys = {*_CONFIG_KEYS, *spec.config.extra_special_tokens} - {"auto_map", "processor_class"}
-    templates = spec.encode.model_dump(include={"single", "pair"}, exclude_unset=True)
+    templates = _templates(spec)
     methods = kept.methods if kept else {}
     parameters = dict.fromkeys([*code.arguments, *(kept.parameters if kept else [])])
-    not_its_own = {*_CONFIG_KEYS, *ROLES, *_NO_ARGUMENTS, *code.files, *code.fixed, "vocab_file"}
+    not_its_own = {*_CONFIG_KEYS, *ROLES, *_NO_ARGUMENTS, *code.files, *code.fixed}
+    not_its_own |= {"vocab_file", "added_tokens_decoder"}
     return [
-        _Setting("KEPT_WRITTEN_FOR: str", code.written_for, "The transformers whose base class the kept code expects."),
         _Setting("KEPT_FILES: dict[str, str]", code.files, "The constructor's arguments that are data files."),
         _Setting("KEPT_ARGUMENTS: dict[str, Any]", as_python(code.arguments), "The constructor's other arguments."),
         _Setting(
@@ -179,7 +198,7 @@ def _settings(spec: Spec, kept: KeptFile | None, chat_templates: dict[str, str])
         _Setting(
             "KEPT_TEMPLATES: dict[str, list[tuple[str, int]]]",
             {key: list(map(tuple, parse_wrapping(notation, spec.tokens))) for key, notation in templates.items()},
-            "The tokens around a text ($A) and a pair ($A and $B), with their type ids, unless the code has its own.",
+            "The tokens around a text ($A) and a pair ($A and $B), with their type ids.",
         ),
         _Setting(
             "KEPT_NAMES: dict[str, str]",
@@ -206,6 +225,10 @@ def _settings_source(spec: Spec, kept: KeptFile | None, chat_templates: dict[str
     return "\n".join([*lines, "", "# fmt: on"])
 
 
+def _as_function(kept: KeptFile, docstring: str, parameter: str = "") -> str:
+    return f'def _kept_class({parameter}) -> Any:\n    """{docstring}"""\n{kept.in_function()}'
+
+
 def _under_marker(source: str) -> str:
     comment = "# The maintainer's own file, with hubtok's base class in place of the one of transformers."
     return f"# --- kept code ---\n{comment}\n\n{source}"
@@ -215,22 +238,20 @@ def _joined(parts: list[str]) -> str:
     return "\n\n\n".join(part.strip("\n") for part in parts)
 
 
-def _check_names(kept: KeptFile, runtime: str, imports: frozenset[Import], sources: Sources) -> None:
-    """The kept code shares the module's names, and must not give one that the runtime uses another meaning."""
+def _clashing_names(kept: KeptFile, runtime: str, imports: frozenset[Import]) -> list[str]:
+    """The names that the runtime uses, and to which the kept code gives another meaning."""
     tree = ast.parse(runtime)
     imported = {found.binds: found for found in imports}
     defined = {getattr(node, "name", "") for node in tree.body} | set(re.findall(r"^(\w+)(?::| =)", runtime, re.M))
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     taken = defined | imported.keys() | used.intersection(dir(builtins))
-    for name in sorted(taken.intersection(kept.bound_names)):
-        origin = kept.bound_names[name]
-        if isinstance(origin, Import) and name in imported and _is_the_same(origin, imported[name]):
-            continue
-        place = "" if isinstance(origin, Import) else f"line {origin}"
-        sources.problems.in_file(kept.name, place, f"the generated module needs the name `{name}`. Choose another.")
+    origins = {name: origin for name, origin in kept.bound_names.items() if name in taken}
+    return sorted(name for name, origin in origins.items() if not _is_the_same(origin, imported.get(name)))
 
 
-def _is_the_same(one: Import, other: Import) -> bool:
+def _is_the_same(one: Import | int, other: Import | None) -> bool:
     """transformers offers a name from several of its files, and from `tokenizers`."""
+    if isinstance(one, int) or other is None:
+        return False
     libraries = {one.package, other.package} <= {"transformers", "tokenizers"}
     return one.means_the_same_as(other) or (libraries and one.name == other.name != "")

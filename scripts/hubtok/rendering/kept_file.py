@@ -1,6 +1,6 @@
 """Reads the file that `code.file` names. It is parsed, and never run.
 
-Its lines go into the module as they are, but for three edits. It gets hubtok's base class in place of transformers'.
+Its lines go into the module as they are, but for a few edits. It gets hubtok's base class in place of transformers'.
 An import that transformers must not insist on is put under `try`. Beside a family, it becomes a function's body.
 """
 
@@ -19,14 +19,30 @@ from hubtok.spec.code import Code
 from hubtok.spec.problems import quoted
 from hubtok.spec.sources import Sources
 
-BASE = "_KeptBase"
+FAST_BASE = "_KeptBase"
 _PYTHON_BASES = {"PreTrainedTokenizer", "PreTrainedTokenizerBase", "PythonBackend"}
 _FAST_BASES = {"PreTrainedTokenizerFast", "TokenizersBackend"}
+_PLAIN_BASES = {"object", "ABC"}
 _INDENT = "    "
 _MAX_BYTES = 32 << 20
 _LOOKS_LIKE_IMPORT = re.compile(r"^(\s*)(import\s+\S+\s*$|from\s+\S+\s+import)")
 
 ImportStatement = ast.Import | ast.ImportFrom
+
+
+class Base(NamedTuple):
+    """A class of the runtime that the kept class extends."""
+
+    name: str
+    section: str
+
+
+_BASES = {
+    "4.33": Base("_KeptLike433", "kept/like_4_33"),
+    "4.46": Base("_KeptLike4", "kept/like_4"),
+    "5": Base("_KeptLike5", "kept/like_5"),
+}
+_OWN_LOADER = Base("_KeptOwnLoader", "kept/own_loader")
 
 
 class _Edit(NamedTuple):
@@ -41,7 +57,29 @@ class KeptFile:
     tree: ast.Module
     classes: list[ast.ClassDef]
     """The kept class, and then those of the file that it extends."""
-    extends_fast_class: bool
+    foreign_bases: set[str]
+    """The names of their other bases, as they were imported."""
+    base: Base
+    has_loader: bool
+
+    @property
+    def extends_fast_class(self) -> bool:
+        return not self.foreign_bases.isdisjoint(_FAST_BASES)
+
+    @property
+    def sections(self) -> list[str]:
+        """Those of the runtime that it extends."""
+        return [self.base.section, *([_OWN_LOADER.section] if self.has_loader else [])]
+
+    @property
+    def complete_class(self) -> str:
+        """The name of the kept class; or, if that lacks a base, of its subclass that has it."""
+        return "_KeptOnBase" if self._lacking_bases else self.class_name
+
+    @property
+    def _lacking_bases(self) -> list[str]:
+        extends_nothing = self.foreign_bases <= _PLAIN_BASES
+        return [self.base.name] * extends_nothing + [_OWN_LOADER.name] * self.has_loader
 
     @property
     def class_name(self) -> str:
@@ -80,16 +118,30 @@ class KeptFile:
         edits = list(self._edits(needed=self.tree.body))
         if generated_class in self.bound_names:
             edits += self._edits_of_super(generated_class)
-        return _edited(self.text, edits)
+        return self._completed(_edited(self.text, edits))
 
     def in_function(self) -> str:
         """The source as the body of a function, which returns the class."""
         edits = [*self._edits(needed=[]), *self._edits_of_globals()]
-        body = _edited(self.text, edits)
+        body = self._completed(_edited(self.text, edits))
         # `class A: X = X` looks for the second X among the globals, and not in the function around it.
         if shadowed := sorted(self._read_and_set_in_a_class()):
             body = f"global {', '.join(shadowed)}\n{body}"
-        return _indented(f"{body}\n\nreturn {self.class_name}")
+        return _indented(f"{body}\n\nreturn {self.complete_class}")
+
+    def must_be_global(self, name: str) -> bool:
+        """Whether `in_function` cannot keep this name of the file to itself."""
+        return "*" in self.bound_names or name in self._read_and_set_in_a_class()
+
+    def _completed(self, source: str) -> str:
+        if not self._lacking_bases:
+            return source
+        head = f"class {self.complete_class}({', '.join([self.class_name, *self._lacking_bases])}):"
+        return f'{source}\n\n\n{head}\n{_INDENT}"""hubtok has added this, to give the class what it lacks."""'
+
+    @property
+    def _name_of_base(self) -> str:
+        return FAST_BASE if self.extends_fast_class else self.base.name
 
     def _edits(self, needed: list[ast.stmt]) -> Iterator[_Edit]:
         under_try = {inner for node in ast.walk(self.tree) if isinstance(node, ast.Try) for inner in node.body}
@@ -98,7 +150,9 @@ class KeptFile:
                 is_optional = node not in needed and node not in under_try
                 yield from self._edits_of_import(node, is_optional)
             elif isinstance(node, ast.Attribute) and self._is_base(node):
-                yield _Edit(node, BASE)
+                yield _Edit(node, self._name_of_base)
+            elif isinstance(node, ast.Attribute) and node.attr == "added_tokens_decoder":
+                yield from self._edits_of_added_tokens(node)
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 yield from self._edits_of_docstring(node)
 
@@ -113,13 +167,18 @@ class KeptFile:
         if imports[0].module == "__future__":
             yield _Edit(node, f"# {ast.unparse(node)} is at the top of this file.")
         elif imports[0].package == "transformers" and any(found.name in bases for found in imports):
-            lines = [f"{found.binds} = {BASE}" for found in imports if found.name in bases]
+            lines = [f"{found.binds} = {self._name_of_base}" for found in imports if found.name in bases]
             if isinstance(node, ast.ImportFrom) and (others := [each for each in node.names if each.name not in bases]):
                 lines.insert(0, ast.unparse(ast.ImportFrom(node.module, others, 0)))
             yield _Edit(node, (new_line if self._starts_its_line(node) else "; ").join(lines))
         elif is_optional and self._starts_its_line(node) and not all(map(_is_always_there, imports)):
             handler = "except ImportError:  # Under `try`, transformers does not ask for it at loading."
             yield _Edit(node, new_line.join(["try:", _INDENT + ast.unparse(node), handler, f"{_INDENT}raise"]))
+
+    def _edits_of_added_tokens(self, node: ast.Attribute) -> Iterator[_Edit]:
+        """Up to transformers 4.33 `added_tokens_decoder` held texts. Its users now expect AddedTokens in it."""
+        if self._name_of_base == _BASES["4.33"].name and ast.unparse(node.value) == "self":
+            yield _Edit(node, "self._kept_added_texts")
 
     def _edits_of_docstring(self, node: ast.Expr) -> Iterator[_Edit]:
         """transformers 4.46 looks for imports in the text of a module, docstrings included."""
@@ -185,13 +244,16 @@ def read_kept_file(sources: Sources, code: Code, *, is_the_tokenizer: bool) -> K
         sources.problems.at_key("code.class", f"{quoted(name)} has no such class at its top level. {found}")
         return None
     classes, foreign_bases = _ancestors(defined[class_name], defined, tree)
-    kept = KeptFile(name, text, tree, classes, not foreign_bases.isdisjoint(_FAST_BASES))
+    kept = KeptFile(name, text, tree, classes, foreign_bases, _BASES[code.written_for], code.loader)
     faults = list(_import_faults(tree, allows_star=is_the_tokenizer))
     if kept.extends_fast_class and is_the_tokenizer:
         faults.append((classes[0].lineno, 'a fast class has no rule in Python. Use family = "stock" with `keep`.'))
-    elif foreign_bases.isdisjoint(_PYTHON_BASES | _FAST_BASES):
+    elif foreign_bases.isdisjoint(_PYTHON_BASES | _FAST_BASES) and not foreign_bases <= _PLAIN_BASES:
         fix = "If it extends another class of transformers, copy that class into this file."
         faults.append((classes[0].lineno, f"{class_name} must extend transformers' PreTrainedTokenizer. {fix}"))
+    if code.loader and (kept.extends_fast_class or "from_pretrained" not in kept.methods):
+        fix = "Remove code.loader."
+        faults.append((classes[0].lineno, f"{class_name} is a fast class, or has no from_pretrained of its own. {fix}"))
     for line, message in faults:
         sources.problems.in_file(name, f"line {line}", message)
     return None if faults else kept

@@ -24,6 +24,8 @@ class Code(BaseModel):
     """Constructor argument = data file. The argument gets the file's path, and a saved copy has the file."""
     arguments: dict[str, Any] = {}
     """The constructor's other arguments. Write None as { __type = "None" }."""
+    loader: bool = False
+    """Whether the class's own from_pretrained builds it. That is given a folder with the data files."""
     fixed: dict[str, Any] = {}
     """Arguments, of the constructor or of a call, that raise if they are given another value than this."""
     keep: list[str] = []

@@ -1,13 +1,23 @@
-"""Looks at the arguments of the constructor and of each call before the rest of the class does."""
+"""An argument that can no longer be set raises if it is given another value. It is never ignored."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from templates.kept.arguments import _without_fixed
+from templates.kept.arguments import _comparable
+from templates.kept.stand_ins import FIXED_ARGUMENTS
 
 _ENCODING_METHODS = ("__call__", "encode", "encode_plus", "batch_encode_plus", "tokenize")
 _DECODING_METHODS = ("decode", "batch_decode", "convert_tokens_to_string")
+
+
+def _without_fixed(arguments: dict[str, Any]) -> dict[str, Any]:
+    if FIXED_ARGUMENTS.keys().isdisjoint(arguments):
+        return arguments
+    for name, fixed in FIXED_ARGUMENTS.items():
+        if name in arguments and _comparable(arguments[name]) != _comparable(fixed):
+            raise ValueError(f"{name} is always {fixed!r} in this tokenizer, and cannot be {arguments[name]!r}.")
+    return {name: value for name, value in arguments.items() if name not in FIXED_ARGUMENTS}
 
 
 class _KeptChecks:
