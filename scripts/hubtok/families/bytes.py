@@ -8,18 +8,19 @@ from hubtok.families.base import NO_JAVASCRIPT, STREAM_NOTE, Family, Pipeline, R
 from hubtok.families.drafting import Drafter, draft_of
 from hubtok.families.evidence import Evidence
 from hubtok.pipeline import components as parts
-from hubtok.pipeline.regexes import ANY, END
+from hubtok.pipeline.regexes import ANY, END, START
 from hubtok.spec.blocks import token_key
 from hubtok.spec.draft import Draft
 from hubtok.spec.model import Lower, Vocab
 from hubtok.spec.problems import quoted
 from hubtok.spec.vocabulary.readings import HEX_BYTE
-from hubtok.spec.vocabulary.spelling import BYTE_LEVEL
+from hubtok.spec.vocabulary.spelling import BYTE_LEVEL, spell
 from hubtok.spec.vocabulary.table import Ordinary
 
 SPELLINGS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 _WORDS = r"[ \t\n\r]+[^ \t\n\r]*|[^ \t\n\r]+"
 _DIGITS = "0123456789"
+_AS_IT_IS = "<0x--\0"  # The ByteLevel decoder leaves a token alone that holds a NUL.
 _SAMPLES = ["0", "7", "!", "z", "Z", "~", "é", "中", "77", "😀"]
 _FEWEST_VOTES = 9  # One more than their ASCII bytes, which an alphabet in ASCII's order would match too.
 _MOST_TOKENS = 5000  # A larger vocabulary merges bytes, and only starts with the 256 single ones.
@@ -33,6 +34,8 @@ class BytesKeys(Vocab):
     file: ClassVar[None] = None  # type: ignore[misc]  # The one family that reads no file, so this is no key.
     spelling: Annotated[Literal["hex", "decimal", "char"], Lower] = "hex"
     """The name of a byte's token. Byte 65 is <0x41>, 65 or A."""
+    streams: bool = False
+    """With "hex", whether a DecodeStream goes on after any invalid byte. tokenizer.json then decodes more slowly."""
 
 
 class BytesDrafter(Drafter):
@@ -41,6 +44,7 @@ class BytesDrafter(Drafter):
     def sample(self) -> Draft:
         draft = _blank()
         draft.set("vocab.first_id", 0, "the id of byte 0")
+        draft.set("vocab.streams", True, "a server's DecodeStream goes on after any invalid byte")
         for token_id, name in enumerate(["pad", "bos", "eos"], 256):
             draft.add_special(f"<{name}>", token_id, f"{name}_token")
         draft.examples = [("hi<eos>", [104, 105, 258])]
@@ -87,6 +91,8 @@ class Bytes(Family):
 
     def check(self) -> None:
         """With byte_fallback, the model prefers a token for a whole character, and the decoder reads any <0x..>."""
+        if self.keys.streams and self.keys.spelling != "hex":
+            self.problems.at_key("vocab.streams", 'needs spelling = "hex". Remove one of the two.')
         if self.keys.spelling == "char":
             return
         for token in self.vocabulary.others():
@@ -101,7 +107,7 @@ class Bytes(Family):
         changes = self.step_normalizers()
         if self.keys.spelling == "hex":
             model = parts.bpe(self.vocabulary.ids, byte_fallback=True)
-            return Pipeline(changes, [parts.split(_WORDS)], model, _hex_decoders())
+            return Pipeline(changes, [parts.split(_WORDS)], model, _hex_decoders(self._joining_decoders()))
         if self.keys.spelling == "decimal":
             model = parts.word_level(self.vocabulary.ids, "<unk>")  # The model needs the name, and never uses it.
             return Pipeline(changes + _decimal_normalizers(), [{"type": "WhitespaceSplit"}], model, _decimal_decoders())
@@ -109,6 +115,29 @@ class Bytes(Family):
         normalizers = [*changes, parts.TO_BYTE_LEVEL, *(parts.replace(char, own) for own, char in respelled.items())]
         decoders = parts.byte_level_decoders(self.spec, (parts.replace(own, char) for own, char in respelled.items()))
         return Pipeline(normalizers, [parts.split(_WORDS)], parts.bpe(self.vocabulary.ids), decoders)
+
+    def _joining_decoders(self) -> list[parts.Component]:
+        """The steps that make characters of the bytes outside ASCII.
+
+        ByteLevel keeps the valid bytes beside an invalid one, but needs a pass over every token for each of 128 bytes.
+        ByteFallback then has nothing to do but to tell xgrammar, llguidance and `stop_strings` how to read the tokens.
+        """
+        if not self.keys.streams:
+            return [parts.BYTE_FALLBACK, parts.FUSE]
+        mark_text = parts.replace_matches(
+            f"{START}(?!<0x..\0)(?=[!-~]*[^!-~])", _AS_IT_IS
+        )  # As "café", if it is added.
+        # In JavaScript the mark does not work, so the spec's own tokens are spelled as bytes.
+        declared = [token for token in self.spec.declared_ids if spell(token.encode()) != token]
+        return [
+            mark_text,
+            *(parts.replace_token(f"<0x{byte:02X}>", BYTE_LEVEL[byte]) for byte in range(128, 256)),
+            *(parts.replace_token(_AS_IT_IS + token, spell(token.encode())) for token in declared),
+            parts.BYTE_FALLBACK,
+            parts.BYTE_LEVEL_STEP,
+            parts.FUSE,
+            parts.replace(_AS_IT_IS, ""),
+        ]
 
     def summary(self) -> str:
         start = "Each byte of the UTF-8 text is one token, whose id is the byte's value"
@@ -143,7 +172,7 @@ class Bytes(Family):
         return [NO_JAVASCRIPT, RuntimeGap("xgrammar and llguidance", reason, is_silent=True)]
 
     def notes(self) -> list[str]:
-        if self.keys.spelling == "char":
+        if self.keys.spelling == "char" or self.keys.streams:
             return super().notes()
         return [*super().notes(), STREAM_NOTE]
 
@@ -151,7 +180,7 @@ class Bytes(Family):
         return f'vocab.spelling = "{self.keys.spelling}"'
 
 
-def _hex_decoders() -> list[parts.Component]:
+def _hex_decoders(joining_steps: list[parts.Component]) -> list[parts.Component]:
     """ByteFallback makes U+FFFD of a whole run of byte tokens if one is invalid, which would silence a stream for good.
 
     So ASCII bytes are kept from it, and end a run: <0x41> waits as "<0x41" and a NUL. NUL itself is restored last, so
@@ -159,7 +188,7 @@ def _hex_decoders() -> list[parts.Component]:
     """
     disguise = parts.replace_matches(f">{END}(?<=<0x[0-7][0-9A-F]>)(?<!{ANY}{{7}})", "\0")
     restoring_steps = [parts.replace(f"<0x{byte:02X}\0", chr(byte)) for byte in reversed(range(128))]
-    return [disguise, parts.BYTE_FALLBACK, parts.FUSE, *restoring_steps]
+    return [disguise, *joining_steps, *restoring_steps]
 
 
 def _decimal_normalizers() -> list[parts.Component]:
