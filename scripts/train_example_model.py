@@ -7,7 +7,7 @@ from sentencepiece import SentencePieceTrainer
 
 def main() -> None:
     lines = [line.strip() for line in Path("LICENSE").read_text("utf-8").splitlines() if line.strip()]
-    with open("bundles/sentencepiece-bpe/pieces.model", "wb") as model:
+    with open("bundles/sentencepiece-bpe/tokenizer.model", "wb") as model:
         SentencePieceTrainer.train(
             sentence_iterator=iter(lines),
             model_writer=model,

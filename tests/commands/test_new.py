@@ -79,6 +79,15 @@ def test_a_tokenizer_json_of_wordpiece_over_bytelevel_gives_greedy(tmp_path):
     assert load_spec(tmp_path / "b").vocab.file == "source_tokenizer.json"
 
 
+def test_rwkvs_list_is_in_the_bundle_and_in_a_saved_copy(tmp_path):
+    listed = "".join(f"{number} {token!r} {len(token)}\n" for number, token in enumerate([*SINGLE_BYTES, b"ab"], 1))
+    (tmp_path / "rwkv_vocab_v20230424.txt").write_text(listed)
+    tokenizer = started(tmp_path / "b", vocab=tmp_path / "rwkv_vocab_v20230424.txt")
+    assert tokenizer.encode("abc<|endoftext|>") == [257, 100, 0]
+    tokenizer.save_pretrained(tmp_path / "saved")
+    assert [(tmp_path / folder / "rwkv_vocab_v20230424.txt").read_text() for folder in ("b", "saved")] == [listed] * 2
+
+
 def test_nothing_is_overwritten(tmp_path):
     (tmp_path / "extras.py").write_text("mine")
     with pytest.raises(UsageError, match=r"extras\.py: exists, and is never overwritten"):
@@ -106,8 +115,11 @@ def test_a_refusal_writes_nothing(tmp_path, options, message):
     assert snapshot(tmp_path) == {}
 
 
+@pytest.mark.slow
 def test_the_next_command_is_printed(tmp_path):
-    assert "hubtok render 'a b' && hubtok validate 'a b'" in cli("new", "a b", "--family", "kmer", cwd=tmp_path).stdout
+    result = cli("new", "a b", "--family", "kmer", "--no-accelerate", cwd=tmp_path)
+    assert "hubtok render 'a b' && hubtok validate 'a b'" in result.stdout
+    assert not load_spec(tmp_path / "a b").accelerate
 
 
 @pytest.mark.slow
@@ -127,8 +139,12 @@ def test_the_bar_is_a_space_for_speech_and_a_character_for_ocr(tmp_path):
 
 
 @pytest.mark.parametrize("start", [{"family": "alphabet"}, {"like": "rinalmo"}])
-def test_no_accelerate_is_written_into_the_spec(tmp_path, start):
-    assert not load_spec(hubtok.new(tmp_path, accelerate=False, **start).folder).accelerate
+def test_no_accelerate_gives_a_shorter_module_with_the_same_ids(tmp_path, start):
+    fast, short = started(tmp_path / "fast", **start), started(tmp_path / "short", accelerate=False, **start)
+    assert not load_spec(tmp_path / "short").accelerate
+    assert short.encode("GATXu") == fast.encode("GATXu")
+    fast_module, short_module = (next(tmp_path.glob(f"{name}/tokenization_*.py")) for name in ("fast", "short"))
+    assert short_module.stat().st_size < fast_module.stat().st_size * 0.6
 
 
 def test_an_interrupt_leaves_no_folder(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from itertools import product
 
 import pytest
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+from tokenizers.decoders import DecodeStream
 from transformers.utils.sentencepiece_model_pb2_new import ModelProto
 
 import hubtok
@@ -129,6 +130,7 @@ def test_a_model_of_capitals_has_none_of_the_characters_of_its_special_tokens(tm
     draw, model = random.Random(0), io.BytesIO()
     lines = [" ".join("".join(draw.choices("ABCDE", k=4)) for _ in range(6)) for _ in range(100)]
     options = {"model_type": model_type, "vocab_size": 30, "minloglevel": 2, "num_threads": 1}
+    options["normalization_rule_name"] = "identity"
     SentencePieceTrainer.train(sentence_iterator=iter(lines), model_writer=model, **options)
     (tmp_path / "m").write_bytes(model.getvalue())
     hubtok.render(hubtok.new(tmp_path / "b", vocab=tmp_path / "m").folder)
@@ -146,3 +148,21 @@ def test_a_model_like_llamas_starts_without_a_pre_tokenizer_and_under_its_usual_
     assert backend.pre_tokenizer is None
     assert backend.encode(text).ids == SentencePieceProcessor(model_proto=model).encode(text)
     assert (tmp_path / "b/tokenizer.model").read_bytes() == model
+    load(tmp_path / "b").save_pretrained(tmp_path / "saved")
+    assert (tmp_path / "saved/tokenizer.model").read_bytes() == model
+
+
+def test_a_model_under_another_name_is_warned_of(tmp_path):
+    (warning,) = hubtok.render(write(tmp_path, SPEC, {"m": model_of({})})).warnings
+    assert 'vocab.file: llama.cpp takes the scores only from "tokenizer.model"' in warning
+
+
+def test_the_card_says_that_a_stream_stops_at_an_invalid_byte_after_a_character_of_bytes(tmp_path):
+    hubtok.render(write(tmp_path, SPEC, {"m": model_of({})}))
+    ids = [*(byte + 1 for byte in (0xC3, 0xA9, 0xE4)), 257]  # The last is the piece "a".
+    backend, stream = load_bare(tmp_path, split=False), DecodeStream(skip_special_tokens=False)
+    assert [stream.step(backend, token_id) for token_id in ids[:3]] == [None, "é", None]
+    with pytest.raises(Exception, match="Invalid prefix"):
+        stream.step(backend, ids[3])
+    assert "Invalid prefix" in (tmp_path / "README.md").read_text("utf-8")
+    assert load(tmp_path).decode(ids) == "é\ufffda"

@@ -119,7 +119,7 @@ def dna_6mer_overlap():
 def sentencepiece_bpe():
     from sentencepiece import SentencePieceProcessor
 
-    model = (BUNDLES / "sentencepiece-bpe/pieces.model").read_bytes()
+    model = (BUNDLES / "sentencepiece-bpe/tokenizer.model").read_bytes()
     library = SentencePieceProcessor(model_proto=model)
     pieces = {index: bytes([index - 4]) for index in range(4, 260)}
     pieces |= {index: library.id_to_piece(index).replace("\u2581", " ").encode() for index in range(260, 800)}

@@ -232,7 +232,7 @@ def test_tokens_with_counts_get_fairseqs_ids_unless_the_file_has_its_own(tmp_pat
     assert started(tmp_path, {"dict.txt": content})[2].get_vocab() == ids
 
 
-PIECES = (ROOT / "bundles/sentencepiece-bpe/pieces.model").read_bytes()
+PIECES = (ROOT / "bundles/sentencepiece-bpe/tokenizer.model").read_bytes()
 
 
 @pytest.mark.parametrize(

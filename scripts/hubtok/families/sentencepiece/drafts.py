@@ -19,7 +19,7 @@ class SentencePieceDrafter(Drafter):
     preference = 70
 
     def sample(self) -> Draft:
-        draft = self.from_file(FoundFile.read(next((resource("bundles") / "sentencepiece-bpe").glob("*.model"))))
+        draft = self.from_file(FoundFile.read(resource("bundles") / "sentencepiece-bpe" / MODEL_NAME))
         draft.comments["vocab.file"] = "a stand-in for your .model"
         draft.guesses.clear()
         draft.examples = [("the work", [269, 443])]

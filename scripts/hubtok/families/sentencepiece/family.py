@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from hubtok.families.base import STREAM_NOTE, Family, Pipeline, RuntimeGap, Setting
 from hubtok.families.sentencepiece.character_map import CharacterMap
-from hubtok.families.sentencepiece.drafts import SentencePieceDrafter
+from hubtok.families.sentencepiece.drafts import MODEL_NAME, SentencePieceDrafter
 from hubtok.families.sentencepiece.merges import Merges
 from hubtok.families.sentencepiece.names import NameCutter, cut_unmade
 from hubtok.families.sentencepiece.spaces import MARKS, SPACE, Spaces
@@ -101,6 +101,9 @@ class SentencePiece(Family):
         elif self.keys.dummy_prefix == "first" and self._can_lose_first_character:
             reason = "tokenizer.json finds the start of a text by its first character, and [encode] may drop that"
             self.problems.at_key("vocab.dummy_prefix", f'cannot be exact: {reason}. Write "every", or drop nothing.')
+        if self.is_bpe and self.keys.file != MODEL_NAME:
+            message = f'llama.cpp takes the scores only from "{MODEL_NAME}", and else gives other ids. Rename the file.'
+            self.problems.warn_at_key("vocab.file", message)
         if self.is_bpe:
             self._check_merges()
         elif self.keys.ties != "any":
