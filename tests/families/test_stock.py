@@ -1,15 +1,20 @@
 """The family `stock`, against the tokenizer.json that it is given."""
 
 import json
+import tempfile
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 
 import hubtok
 from hubtok.errors import UsageError
 from hubtok.families import load_spec
+from hubtok.pipeline.backend import ids_of
 from hubtok.rendering.trial import backend_of_sources
+from reference.drawing import quick
 from reference.loading import load, load_bare
 from sources import HEAD, problems, write
 
@@ -90,8 +95,80 @@ def test_what_no_other_family_says_is_taken_as_it_is(tmp_path, make):
         assert (pair["input_ids"], pair["token_type_ids"]) == (wanted.ids, wanted.type_ids)
 
 
-def test_what_another_family_says_exactly_gets_that_family(tmp_path):
-    assert started(tmp_path, by_words()).family == "words"
+def by_letters():
+    tokenizer = Tokenizer(models.WordLevel({"<unk>": 0, "a": 1, "b": 2}, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"[\s\S]"), "isolated")
+    tokenizer.add_special_tokens(["<unk>"])
+    return tokenizer
+
+
+def like_gpt2(bytes_left_out=0):
+    tokens = [*sorted(pre_tokenizers.ByteLevel.alphabet())[bytes_left_out:], "ab", "Ġab"]
+    tokenizer = Tokenizer(models.BPE({token: rank for rank, token in enumerate(tokens)}, [("a", "b"), ("Ġ", "ab")]))
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    return tokenizer
+
+
+def with_missing_bytes():
+    return like_gpt2(bytes_left_out=3)
+
+
+@pytest.mark.parametrize(
+    ("make", "family"), [(by_words, "words"), (by_letters, "alphabet"), (like_gpt2, "bpe"), (with_missing_bytes, "bpe")]
+)
+def test_what_another_family_says_exactly_gets_that_family(tmp_path, make, family):
+    result = started(tmp_path, make())
+    assert result.family == family
+    backend = backend_of_sources(result.folder)
+    assert [backend.encode(text).ids for text in [*TEXTS, "a!b"]] == [
+        make().encode(text).ids for text in [*TEXTS, "a!b"]
+    ]
+
+
+PARTS = {
+    "normalizer": [normalizers.NFKC(), normalizers.Strip(), normalizers.Prepend("▁"), normalizers.BertNormalizer()],
+    "pre_tokenizer": [pre_tokenizers.Metaspace(), pre_tokenizers.Digits(), pre_tokenizers.ByteLevel()],
+    "decoder": [decoders.ByteFallback(), decoders.WordPiece(), decoders.Fuse(), decoders.Strip(" ", 1, 0)],
+    "post_processor": [
+        processors.RobertaProcessing(("b", 1), ("a", 0)),
+        processors.ByteLevel(),
+        processors.BertProcessing(("<not a token>", 900), ("a", 0)),
+        processors.TemplateProcessing("$A:1 x", "$B x $A", [{"id": "x", "ids": [0, 1], "tokens": ["a", "b"]}]),
+    ],
+}
+ODD_TOKENS = ["<s>", "[PAD]", "a", "a b", " ", "\n", "$A", "x:1", "<x_{n}>", "'\"\\", "é", "<0x41>"]
+
+
+@st.composite
+def drawn_tokenizers(draw):
+    makers = [by_words, by_letters, like_gpt2, unigram, end_marked_bpe_without_unknown, ids_with_gaps]
+    tokenizer = draw(st.sampled_from(makers))()
+    for name in draw(st.sets(st.sampled_from(list(PARTS)))):
+        setattr(tokenizer, name, draw(st.sampled_from([None, *PARTS[name]])))
+    flags = dict.fromkeys(["special", "normalized", "lstrip", "single_word"], st.booleans())
+    tokenizer.add_tokens(draw(st.lists(st.builds(AddedToken, st.sampled_from(ODD_TOKENS), **flags), max_size=3)))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return Tokenizer.from_str(tokenizer.to_str())
+
+
+@pytest.mark.slow
+def test_new_takes_any_drawn_tokenizer_json(tmp_path):
+    texts = [*TEXTS, *(f"a{token}b {token}" for token in ODD_TOKENS)]
+
+    @quick(60)
+    @given(drawn_tokenizers())
+    def check(theirs):
+        folder = started(Path(tempfile.mkdtemp(dir=tmp_path)), theirs).folder
+        hubtok.render(folder)
+        ours = load(folder)
+        assert ours.get_vocab() == theirs.get_vocab()
+        for text in texts:
+            if text and ids_of(theirs, text) is not None:
+                assert ours.encode(text) == theirs.encode(text).ids
+                assert ours.encode(text, text) == theirs.encode(text, text).ids
+
+    check()
 
 
 def test_the_spec_sees_the_tokens_and_the_template_of_the_file(tmp_path):
