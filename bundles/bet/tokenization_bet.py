@@ -798,7 +798,7 @@ class _Declined(Exception):
 WARM_UP: int = 21024
 
 # The checksum of tokenizer.json as it was rendered.
-CHECKSUM: int = 3482964087
+CHECKSUM: int = 3941792001
 
 # The keyword arguments of `_Engine`.
 ENGINE_SETTINGS: dict[str, Any] = {

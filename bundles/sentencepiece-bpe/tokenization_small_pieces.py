@@ -64,7 +64,7 @@ DEFAULTS: dict[str, Any] = {
 NAMED_TOKENS: dict[str, str] = {"image_token": "<image>"}
 
 # The files that are loaded and saved, beside tokenizer_config.json.
-FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json", "copied_file_1": "pieces.model"}
+FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json", "copied_file_1": "tokenizer.model"}
 
 # The kind of model in tokenizer.json. Another is refused.
 MODEL_TYPE: str = "BPE"

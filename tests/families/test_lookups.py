@@ -6,7 +6,6 @@ import re
 import pytest
 
 import hubtok
-from hubtok.rendering import build
 from reference.loading import load, load_bare, warmed
 from sources import HEAD, UNKNOWN, problems, write
 
@@ -61,16 +60,7 @@ def test_a_replacement_may_be_a_special_character(tmp_path, family):
     assert_ids(write(tmp_path, spec), ["A B|A?"], [[1, 3, 2, 3, 1, 0]])
 
 
-@pytest.mark.parametrize(
-    ("vocab", "more", "key"),
-    [
-        ("family = 'alphabet'\nspelling = 'hex'", "", "vocab.spelling"),
-        ("family = 'alphabet'", "[encode]\nreplace = { N = '<unk>' }", "encode.replace"),
-        ("family = 'alphabet'", "[decode]\nerrors = 'ignore'", "decode.errors"),
-        ("family = 'words'", "", "decode.separator"),
-    ],
-)
-def test_a_mistake_that_a_release_rendered_is_named_and_still_renders(tmp_path, vocab, more, key):
-    built = build(write(tmp_path, f"{HEAD}[vocab]\n{vocab}\nsymbols = 'AB'\nfirst_id = 1\n{UNKNOWN}{more}"))
-    (warning,) = built.family.problems.warnings
-    assert f"hubtok.toml: {key}: " in warning
+def test_a_replacement_may_be_a_special_character_of_the_file(tmp_path):
+    tokens = UNKNOWN.replace("[config]", "'|' = 3\n[config]")
+    spec = f"{HEAD}[vocab]\nfamily = 'alphabet'\nfile = 'v'\n{tokens}[encode]\nreplace = {{ ' ' = '|' }}\n"
+    assert_ids(write(tmp_path, spec, {"v": "<unk>\nA\nB\n|\n"}), ["A B|A?"], [[1, 3, 2, 3, 1, 0]])

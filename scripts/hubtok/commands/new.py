@@ -1,7 +1,6 @@
 """`hubtok new`: starts a bundle."""
 
 import difflib
-import shlex
 import tempfile
 from dataclasses import asdict, dataclass, field
 from os import PathLike
@@ -11,20 +10,17 @@ from typing import Annotated
 
 import typer
 
-from hubtok.commands.options import (
-    AccelerateOption,
-    JsonFlag,
-    Options,
-    with_options_of,
-)
+from hubtok.commands.options import AccelerateOption, JsonFlag, Options, with_options_of
 from hubtok.commands.output import print_json, say
 from hubtok.errors import SpecError, UsageError
 from hubtok.families import FAMILIES
 from hubtok.inference.starting.drafts import class_name_for, of_family, of_vocabulary
 from hubtok.inference.starting.examples import copy_of_example, example_with_vocabulary
 from hubtok.rendering import build
+from hubtok.rendering.folder import render_built
 from hubtok.rendering.writing import replace_files, write_new_folder
 from hubtok.resources import example_bundles
+from hubtok.shell import command_line
 from hubtok.spec.draft import Draft
 
 
@@ -137,10 +133,12 @@ def _family_if_it_renders(folder: Path, files: dict[str, bytes]) -> str:
     with tempfile.TemporaryDirectory(prefix="hubtok-") as aside:
         replace_files(Path(aside), files)
         try:
-            return build(aside).spec.vocab.family
+            built = build(aside)
+            render_built(Path(aside), built, check=True)
         except SpecError as error:
             problems = [problem.replace(aside, str(folder)) for problem in error.problems]
             raise SpecError([*problems, "Nothing was written. Check --family, --vocab and the names given."]) from None
+    return built.spec.vocab.family
 
 
 @with_options_of(new)
@@ -155,5 +153,5 @@ def main(options: Options, as_json: JsonFlag = False) -> None:
     for guess in result.guesses:
         say(f"Guessed {guess}", "yellow")
     say(f"Read and edit {folder / 'hubtok.toml'}, then:")
-    argument = shlex.quote(str(folder))
-    say(f"  hubtok render {argument} && hubtok validate {argument}", "bold")
+    commands = [command_line(["hubtok", command, folder]) for command in ("render", "validate")]
+    say(f"  {' && '.join(commands)}", "bold")

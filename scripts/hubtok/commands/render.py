@@ -61,6 +61,8 @@ def main(
             exit_code = max(exit_code, 1)
         if as_json:
             continue
+        for warning in result.warnings:
+            say(f"warning: {warning}", "yellow")
         if failed:
             _print_stale(folder, result)
         else:

@@ -129,6 +129,9 @@ class Family(ABC):
         self.vocabulary = vocabulary
         self.check()
         self._check_inserted_tokens()
+        has_placeholders = len(vocabulary.ordinary.keys() | self.spec.declared_ids.values()) < vocabulary.size
+        if "placeholder" in self.keys.model_fields_set and not has_placeholders:
+            self.problems.warn_at_key("vocab.placeholder", "has no effect, since every id has a token. Remove it.")
         if self.spec.encode.surrogates == "unknown" and not self._has_lasting_unknown_character():
             message = 'needs a character that always gives the unknown token, and this has none. Choose "fffd".'
             self.problems.at_key("encode.surrogates", message)
@@ -146,7 +149,7 @@ class Family(ABC):
         for text in self.steps.inserted_texts():
             if text in self.spec.tokens and not self.gives_token_for(text):
                 finding = f"inserts {quoted(text)} as ordinary text, since special and added tokens are found earlier"
-                report = self.problems.at_key if self.spec.encode.steps else self.problems.warn_at_key
+                report = self.problems.at_key if self.spec.encode.steps else self.problems.refuse_if_new
                 report(self.key_of_step("replace"), f"{finding}. Insert an ordinary token.")
 
     def gives_token_for(self, text: str) -> bool:
@@ -154,7 +157,7 @@ class Family(ABC):
         return self.spec.tokens[text].id in self.vocabulary.ordinary
 
     def _refuse_foreign_keys(self) -> None:
-        """No key is silently without effect."""
+        """Those of [vocab] are refused by the family's `Keys`."""
         defaults = Spec.model_construct()  # type: ignore[call-arg]
         for key in (*_OPTIONAL_KEYS, *sorted(self.refused_keys)):
             if attrgetter(key)(self.spec) != attrgetter(key)(defaults) and not self.takes(key):

@@ -46,7 +46,7 @@ class _TolerantSpec(Spec):
         if lower_case(vocab.get("spelling")) == "hex" and vocab.get("family") in _FAMILIES_THAT_IGNORED_SPELLING:
             del vocab["spelling"]
             if info.context is not None:
-                info.context.warn_at_key("vocab.spelling", foreign_key_message(vocab["family"]))
+                info.context.refuse_if_new("vocab.spelling", foreign_key_message(vocab["family"]))
         return {**content, "vocab": vocab}
 
 

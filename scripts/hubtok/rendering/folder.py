@@ -1,16 +1,13 @@
 """Brings a bundle's outputs up to date with its sources."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hubtok.errors import HubtokError
+from hubtok.errors import HubtokError, SpecError
 from hubtok.files import CARD, LOCK_NAME, SPEC_NAME, canonical
 from hubtok.rendering.bundle import Build, build
 from hubtok.rendering.lock import Entry, Lock, LockError, digest, read_lock
 from hubtok.rendering.writing import remove_abandoned, replace_files
-from hubtok.spec.licences import licence_meant
-from hubtok.spec.problems import Problems
 from hubtok.version import __version__
 
 
@@ -27,6 +24,8 @@ class RenderResult:
     """What was out of date before the call."""
     written: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """What is most likely not meant in the spec, each with its key."""
 
 
 _MISSING = "is missing"
@@ -42,7 +41,10 @@ def render_folder(folder: Path, *, check: bool = False, force: bool = False) -> 
 
 def render_built(folder: Path, fresh: Build, *, check: bool = False, force: bool = False) -> RenderResult:
     old = _old_lock(folder, may_be_unreadable=force or check)
-    _check_licence(folder, fresh, old)
+    problems = fresh.family.problems
+    if problems.refusals_if_new and not _was_rendered_before(fresh, old):
+        raise SpecError(problems.refusals_if_new)
+    warnings = problems.refusals_if_new + problems.warnings
     lock = _new_lock(fresh, old)
     stale = _stale_outputs(folder, fresh, old)
     if lock != old:
@@ -50,7 +52,7 @@ def render_built(folder: Path, fresh: Build, *, check: bool = False, force: bool
     if not check:
         remove_abandoned(folder)
     if check or not stale:
-        return RenderResult(folder, stale)
+        return RenderResult(folder, stale, warnings=warnings)
 
     if not force:
         _refuse_to_overwrite(folder, stale)
@@ -59,7 +61,7 @@ def render_built(folder: Path, fresh: Build, *, check: bool = False, force: bool
     written = {item.file: contents[item.file] for item in stale if item.file in contents}
     removed = [item.file for item in stale if item.file not in contents]
     replace_files(folder, written, removed)
-    return RenderResult(folder, stale, list(written), removed)
+    return RenderResult(folder, stale, list(written), removed, warnings)
 
 
 def _old_lock(folder: Path, *, may_be_unreadable: bool) -> Lock | None:
@@ -82,24 +84,6 @@ def _new_lock(fresh: Build, old: Lock | None) -> Lock:
 def _outputs(files: dict[str, Entry]) -> dict[str, Entry]:
     """The entries of the files that hubtok writes, the card among them."""
     return {name: entry for name, entry in files.items() if entry.role != "source"}
-
-
-def _check_licence(folder: Path, fresh: Build, old: Lock | None) -> None:
-    """Refuse a licence for which the Hub would refuse the card.
-
-    A spec that has been rendered as it is goes on rendering, and `push` asks the Hub about its card.
-    """
-    hub = fresh.spec.hub
-    if not hub.card or _was_rendered_before(fresh, old):
-        return
-    problems = Problems(folder)
-    if hub.license:
-        meant = licence_meant(hub.license)
-        if meant:
-            problems.at_key("hub.license", f'the Hub does not know this id. Write "{meant}".')
-    if hub.license_name and not re.fullmatch(r"[a-z0-9.-]+", hub.license_name):
-        problems.at_key("hub.license_name", 'the Hub takes only lower-case letters, digits, "-" and ".". Rewrite it.')
-    problems.raise_any()
 
 
 def _was_rendered_before(fresh: Build, old: Lock | None) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 from hubtok.files import REPO_ID_RULE, is_repo_id
 from hubtok.spec.blocks import token_key
+from hubtok.spec.licences import licence_meant
 from hubtok.spec.limits import MAX_REPLACEMENT, MAX_TOKEN_BYTES
 from hubtok.spec.model import ROLES, SHORTHAND_KEYS, TOKEN_TABLES, Config, Spec
 from hubtok.spec.problems import Problems, quoted
@@ -35,6 +36,7 @@ def check_spec(spec: Spec, problems: Problems) -> None:
         _config,
         _decode,
         _hub,
+        _licence,
     ):
         check(spec, problems)
 
@@ -185,5 +187,16 @@ def _hub(spec: Spec, problems: Problems) -> None:
     hub = spec.hub
     if hub.repo_id is not None and not is_repo_id(hub.repo_id):
         problems.at_key("hub.repo_id", f"must be {REPO_ID_RULE}.")
+
+
+def _licence(spec: Spec, problems: Problems) -> None:
+    hub = spec.hub
     if (hub.license or "").lower() == "other" and not (hub.license_name and hub.license_link):
         problems.at_key("hub.license", '"other" needs hub.license_name and hub.license_link. Add them.')
+    if not hub.card:
+        return
+    if hub.license and (meant := licence_meant(hub.license)):
+        problems.refuse_if_new("hub.license", f'the Hub does not know this id. Write "{meant}".')
+    if hub.license_name and not re.fullmatch(r"[a-z0-9.-]+", hub.license_name):
+        message = 'the Hub takes only lower-case letters, digits, "-" and ".". Rewrite it.'
+        problems.refuse_if_new("hub.license_name", message)

@@ -21,6 +21,7 @@ class Problems:
         self.folder = folder
         self.messages: list[str] = []
         self.warnings: list[str] = []
+        self.refusals_if_new: list[str] = []
         self.count = 0
         self.unshown = 0
         self.muted_keys: set[str] = set()
@@ -44,8 +45,12 @@ class Problems:
             self.in_file(SPEC_NAME, key, message)
 
     def warn_at_key(self, key: str, message: str) -> None:
-        """For a mistake that an earlier release rendered, and that therefore cannot be refused."""
+        """For what renders, and is most likely not meant."""
         self.warnings.append(f"{self.folder / SPEC_NAME}: {key}: {message}")
+
+    def refuse_if_new(self, key: str, message: str) -> None:
+        """For a mistake that an earlier release rendered. A spec that has been rendered as it is gets a warning."""
+        self.refusals_if_new.append(f"{self.folder / SPEC_NAME}: {key}: {message}")
 
     def in_file(self, name: str, place: str, message: str) -> None:
         self.count += 1

@@ -121,8 +121,10 @@ class Words(Lookup):
         super().check()
         if self.split != "whitespace":
             return
-        if not self.spec.decode.separator:
-            message = 'is missing, so decoded words run together. Write separator = " " in [decode].'
+        if "separator" not in self.spec.decode.model_fields_set:
+            message = (
+                'is missing, so decoded words run together. Write separator = " " in [decode], or "" to keep that.'
+            )
             self.problems.warn_at_key("decode.separator", message)
         for word in self.words:
             if word.split() != [word]:
