@@ -54,6 +54,40 @@ def from_pretrained(cls, folder, *args, **kwargs):
 def _prepared(self, text):
     return self._motif.sub(lambda found: self._mask * len(found[0]), text)
 """
+ALL_BY_ITSELF = """\
+import json
+import os
+
+import numpy
+from transformers import PreTrainedTokenizer
+
+
+class Plain(PreTrainedTokenizer):
+    def __init__(self, vocab=None, **kwargs):
+        self.vocab = vocab or {}
+
+    @classmethod
+    def from_pretrained(cls, folder, **kwargs):
+        with open(f"{folder}/tokenizer.json") as file:
+            tokenizer = cls(json.load(file))
+        tokenizer.words = {number: word for word, number in tokenizer.vocab.items()}
+        return tokenizer
+
+    def get_vocab(self):
+        return self.vocab
+
+    def encode(self, text):
+        return [self.vocab.get(word, 0) for word in text.split()]
+
+    def decode(self, ids):
+        return " ".join(self.words[number] for number in ids)
+
+    def __call__(self, text):
+        return {"input_ids": numpy.array([self.encode(text)], dtype=int)}
+
+
+class TinyTokenizer(Plain):
+"""
 CODE_POINTS = """\
 from transformers import PreTrainedTokenizer
 
@@ -135,6 +169,14 @@ def test_a_class_that_its_own_from_pretrained_builds(tmp_path):
     result = adopted(tmp_path, BUILT_BY_ITS_LOADER, config={"motif": "CG+"}, files=files)
     tok = pickle.loads(pickle.dumps(loaded(result, "python")))
     assert tok.encode("ACGGT") == [3, 7, 7, 7, 6, 2]
+
+
+@pytest.mark.exhaustive
+def test_a_class_that_uses_nothing_of_its_base_and_returns_arrays(tmp_path):
+    result = adopted(tmp_path, module=ALL_BY_ITSELF, files={"tokenizer.json": {"?": 0, "e2e4": 1, "e7e5": 2}})
+    tok = loaded(result, "python")
+    assert tok("e2e4 e7e5 x")["input_ids"].tolist() == [[1, 2, 0]]
+    assert tok.decode([2, 1]) == "e7e5 e2e4"
 
 
 @pytest.mark.exhaustive

@@ -22,10 +22,11 @@ def finished(trial: Trial, examiner: Examiner) -> Draft:
     original = examiner.original
     draft = trial.draft.copy()
     _learn_skipped_tokens(draft, original)
-    learn_wrapping(draft, original)
+    _learn_wrapping(draft, original)
     _learn_empty_second_text(draft, original)
     _learn_surrogates(draft, trial, examiner)
     _learn_decoding(draft, trial, original)
+    _learn_fields(draft, original)
     copy_settings(draft, original)
     _say_whether_code_is_needed(draft)
     _fill_size(draft, trial, original.old)
@@ -45,7 +46,7 @@ def _learn_skipped_tokens(draft: Draft, original: Repertoire) -> None:
             draft.special_tokens[token] = draft.added_tokens.pop(token)
 
 
-def learn_wrapping(draft: Draft, original: Repertoire) -> None:
+def _learn_wrapping(draft: Draft, original: Repertoire) -> None:
     side = original.old.side
     names = {entry["id"]: token for token, entry in (draft.special_tokens | draft.added_tokens).items()}
     first, second = original.sample, original.sample + original.glue + original.sample
@@ -121,6 +122,13 @@ def _learn_decoded_replacements(draft: Draft, original: Repertoire, word_id: int
         draft.set("decode.replace", replacements)
 
 
+def _learn_fields(draft: Draft, original: Repertoire) -> None:
+    (fields,) = original.old.side.values("fields", [original.sample])
+    fields = [name for name in get_args(InputName) if name in (fields or ())]
+    if "input_ids" in fields and fields != ["input_ids", "attention_mask"]:
+        draft.set("config.model_input_names", fields, "the fields that a call returns")
+
+
 def copy_settings(draft: Draft, original: Repertoire) -> None:
     old = original.old
     longest = old.settings["model_max_length"]
@@ -129,10 +137,6 @@ def copy_settings(draft: Draft, original: Repertoire) -> None:
     for key in ("padding_side", "truncation_side"):
         if old.settings[key] == "left":
             draft.set(f"config.{key}", "left")
-    (fields,) = old.side.values("fields", [original.sample])
-    fields = [name for name in get_args(InputName) if name in (fields or ())]
-    if "input_ids" in fields and fields != ["input_ids", "attention_mask"]:
-        draft.set("config.model_input_names", fields, "the fields that a call returns")
 
     config = old.side.target.tree.loose_table(TOKENIZER_CONFIG)
     if isinstance(config.get("processor_class"), str):

@@ -10,7 +10,7 @@ from packaging.version import Version
 from hubtok.files import CARD, LICENSE, SPEC_NAME
 from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_files
-from hubtok.inference.adopting.finishing import copy_settings, learn_wrapping, take_examples
+from hubtok.inference.adopting.finishing import copy_settings, take_examples
 from hubtok.inference.adopting.original import Original
 from hubtok.inference.code.detaching import LONGEST_ARGUMENTS, Detached
 from hubtok.observing.child.interface import ENTRY_POINTS
@@ -39,9 +39,6 @@ def python_draft(original: Original) -> Draft:
     draft = Draft(remote_code="required")
     draft.set("vocab.family", PYTHON, "the class in [code] turns text into tokens")
     _copy_added_tokens(draft, original)
-    if "build_inputs_with_special_tokens" not in original.code.members:
-        learn_wrapping(draft, original.repertoire)
-        _leave_out_plain_wrapping(draft)
     copy_settings(draft, original.repertoire)
     _add_code(draft, original)
     sample = original.repertoire.sample
@@ -90,12 +87,6 @@ def _copy_added_tokens(draft: Draft, original: Original) -> None:
     named = {name: token for name, (token, _) in old.named.items() if token in draft.special_tokens}
     if named:
         draft.config["extra_special_tokens"] = named
-
-
-def _leave_out_plain_wrapping(draft: Draft) -> None:
-    """The base class puts nothing around a text by itself."""
-    if draft.encode.get("single") == "$A" and draft.encode.get("pair") == "$A $B:1":
-        draft.encode.clear()
 
 
 def _add_code(draft: Draft, original: Original) -> None:

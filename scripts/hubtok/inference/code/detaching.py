@@ -10,7 +10,7 @@ from typing import Any
 from hubtok.hub.repo.tree import Tree
 from hubtok.inference.code.library import Defined, Library
 from hubtok.inference.code.modules import Imported, Module, is_of_transformers
-from hubtok.inference.code.scopes import Function, ImportStatement, bound_names, in_own_scope
+from hubtok.inference.code.scopes import Function, ImportStatement, in_own_scope
 from hubtok.inference.code.selecting import LOADING, PLUMBING, Selection
 from hubtok.inference.code.writing import kept_source
 
@@ -45,8 +45,6 @@ class Origins:
 class Detached:
     source: str
     class_name: str
-    members: set[str]
-    """The methods and class attributes that are kept."""
     parameters: set[str]
     """Those that its constructors name."""
     required_modules: set[str]
@@ -92,7 +90,6 @@ def detach(
     return Detached(
         source=source,
         class_name=selection.classes[0].name,
-        members=bound_names(members),
         parameters={each.arg for init in constructors for each in [*init.args.args[1:], *init.args.kwonlyargs]},
         required_modules=required,
         optional_modules=optional,

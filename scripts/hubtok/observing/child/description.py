@@ -12,36 +12,45 @@ from .findings import byte_tables, sentencepiece_models
 from .interface import own_arguments, own_names
 
 _MOST_MISSING_IDS = 2000
+_USUAL_SETTINGS = {"padding_side": "right", "truncation_side": "right", "model_max_length": int(1e30)}
 
 
 def describe(tok: Any) -> dict[str, Any]:
+    """A class may never call the constructor of its base, or have no base. Then it lacks what that would set."""
     vocab = _vocabulary(tok)
-    special = {*_added_as_special(tok), *map(_text, tok.all_special_tokens)}
-    roles = [role for role in ROLES if getattr(tok, role) is not None]
+    special = {*_added_as_special(tok), *map(_text, getattr(tok, "all_special_tokens", ()))}
+    roles = [role for role in ROLES if getattr(tok, role, None) is not None]
+    is_fast = bool(getattr(tok, "is_fast", False))
     return {
         "class_name": type(tok).__name__,
         "vocab": vocab,
-        "added": sorted(map(_text, tok.get_added_vocab())),
+        "added": sorted(map(_text, _added(tok))),
         "special": sorted(special),
         "roles": {role: [_text(getattr(tok, role)), _role_id(tok, role, vocab)] for role in roles},
         "named": {name: [token, vocab.get(token)] for name, token in _named_tokens(tok).items()},
-        "settings": {name: getattr(tok, name, None) for name in SETTINGS},
+        "settings": {name: getattr(tok, name, _USUAL_SETTINGS.get(name)) for name in SETTINGS},
         "sizes": _sizes(tok),
         "attributes": _own_attributes(tok),
         "arguments": sorted(argument["name"] for argument in own_arguments(tok)),
-        "is_fast": bool(tok.is_fast),
+        "is_fast": is_fast,
         "bypassed": _is_bypassed(tok),
-        "switches": [name for name in SWITCHES if name in vars(tok) and not tok.is_fast],
+        "switches": [name for name in SWITCHES if name in vars(tok) and not is_fast],
         "builds_chats_itself": _builds_chats_itself(tok),
     }
 
 
 def _role_id(tok: Any, role: str, vocab: dict[str, int]) -> int | None:
     """A class whose `convert_tokens_to_ids` takes only lists gives one here, of the ids of the token's letters."""
-    number = getattr(tok, f"{role}_id")
+    number = getattr(tok, f"{role}_id", [])
     if isinstance(number, (list, tuple)):
         return vocab.get(_text(getattr(tok, role)))
     return number
+
+
+def _added(tok: Any) -> dict[Any, int]:
+    with suppress(AttributeError):
+        return dict(tok.get_added_vocab())
+    return {}
 
 
 def _added_as_special(tok: Any) -> list[str]:
@@ -73,7 +82,7 @@ def _text(token: Any) -> str:
 
 def _vocabulary(tok: Any) -> dict[str, int]:
     """`get_vocab`, and the ids that it leaves out or blurs although a spelling looks up as them."""
-    vocab = {_text(token): int(number) for token, number in {**_listed(tok), **tok.get_added_vocab()}.items()}
+    vocab = {_text(token): int(number) for token, number in {**_listed(tok), **_added(tok)}.items()}
     with suppress(Exception):
         blurred = {token: number for token, number in vocab.items() if _is_blurred(tok, token, number)}
         spelled_ids = [number for token, number in vocab.items() if token not in blurred]
@@ -111,13 +120,13 @@ def _listed(tok: Any) -> dict[Any, int]:
     """Before transformers 4.34 a class could do without `get_vocab`."""
     try:
         return dict(tok.get_vocab())
-    except NotImplementedError:
+    except (NotImplementedError, AttributeError):
         return {tok.convert_ids_to_tokens(number): number for number in range(tok.vocab_size)}
 
 
 def _named_tokens(tok: Any) -> dict[str, str]:
     """Roles of the model's own, such as image_token."""
-    names = [*getattr(tok, "SPECIAL_TOKENS_ATTRIBUTES", ()), *tok.init_kwargs, *vars(tok)]
+    names = [*getattr(tok, "SPECIAL_TOKENS_ATTRIBUTES", ()), *getattr(tok, "init_kwargs", ()), *vars(tok)]
     tokens = {}
     for name in names:
         if name.endswith("_token") and name not in ROLES and not name.startswith(("_", "add_")):
@@ -148,7 +157,7 @@ def _own_attributes(tok: Any) -> dict[str, str | None]:
 
 
 def _plain_value(value: Any, tok: Any) -> str | None:
-    is_path = isinstance(value, str) and tok.name_or_path in value
+    is_path = isinstance(value, str) and bool(folder := getattr(tok, "name_or_path", "")) and folder in value
     if isinstance(value, (bool, int, float, str)) and not is_path:
         return repr(value)[:200]
     return None

@@ -110,7 +110,9 @@ def own_arguments(tok: Any) -> list[dict[str, Any]]:
     found = []
     for parameter in _taken_by(_own_functions(tok, ["__init__"]), skip=1):
         if parameter.name not in STOCK_ARGUMENTS:
-            value = tok.init_kwargs.get(parameter.name, vars(tok).get(parameter.name, parameter.default))
+            value = getattr(tok, "init_kwargs", {}).get(
+                parameter.name, vars(tok).get(parameter.name, parameter.default)
+            )
             found.append(_described(parameter, value if _source(value) else parameter.default))
     return found
 

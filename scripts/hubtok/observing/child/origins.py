@@ -63,8 +63,8 @@ def _entry(token: Any, number: Any) -> dict[str, Any]:
 
 def _keyword_defaults(tok: Any) -> dict[str, Any]:
     defaults = {}
-    for method in _METHODS_WITH_KEYWORDS:
-        for name, parameter in inspect.signature(getattr(tok, method)).parameters.items():
+    for method in filter(None, (getattr(tok, name, None) for name in _METHODS_WITH_KEYWORDS)):
+        for name, parameter in inspect.signature(method).parameters.items():
             with suppress(_NotData):
                 defaults[name] = _as_data(parameter.default)
     return defaults

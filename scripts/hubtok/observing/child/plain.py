@@ -55,7 +55,8 @@ def _by_spelling(mapping: Mapping[Any, Any], inner: Any) -> dict[str, Any]:
 
 def _without_folder(text: str, tok: Any) -> str:
     """Each side is loaded from a temporary folder of its own."""
-    return text.replace(tok.name_or_path, "<folder>") if tok.name_or_path else text
+    folder = getattr(tok, "name_or_path", "")
+    return text.replace(folder, "<folder>") if folder else text
 
 
 def _of_object(value: Any, inner: Any) -> Any:

@@ -32,6 +32,7 @@ _OF_ONE_TEXT = {
         TEXT,
         "wrapped",
     ),
+    "form": option("type(tok({0}).input_ids)", actions.form, "ids.option", TEXT, "wrapped", most=1),
     "target": option("tok(text_target={0})", actions.target_ids, "ids.option", TEXT, "wrapped"),
     "array": option("tok({0}, return_tensors='np')", actions.array_of_ids, "ids.option", TEXT, "wrapped"),
     "special-mask": option(

@@ -25,8 +25,21 @@ def _usable(row: Any) -> Any:
     return row
 
 
+def as_list(ids: Any) -> Any:
+    return ids.tolist() if hasattr(ids, "tolist") else ids
+
+
 def ids(tok: Any, *texts: Any, **options: Any) -> Any:
-    return _usable(tok(*texts, **options)["input_ids"])
+    """A class with a `__call__` of its own may give a tensor, or a batch of one row. `form` compares that."""
+    found = as_list(tok(*texts, **options)["input_ids"])
+    is_batch_of_one = isinstance(found, list) and len(found) == 1 and isinstance(found[0], list)
+    return _usable(found[0] if is_batch_of_one else found)
+
+
+def form(tok: Any, text: str) -> str:
+    found = tok(text)["input_ids"]
+    is_nested = isinstance(as_list(found)[0], list)
+    return f"{type(found).__name__} of {'rows' if is_nested else 'ids'}"
 
 
 def bare_ids(tok: Any, text: str) -> Any:
@@ -66,7 +79,7 @@ def array_of_ids(tok: Any, text: str) -> Any:
 
 
 def digest(tok: Any, text: str, **options: Any) -> Any:
-    row = tok(text, return_attention_mask=False, **options)["input_ids"]
+    row = ids(tok, text, return_attention_mask=False, **options)
     return [len(row), zlib.crc32(array("q", row))]
 
 

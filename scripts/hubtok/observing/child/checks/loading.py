@@ -1,6 +1,9 @@
 """Loading."""
 
-from ..faults import Fault, Skip, expect
+from functools import partial
+
+from ..calls import actions
+from ..faults import Fault, Skip, expect, guarded
 from ..subject import Subject
 from .registry import check
 
@@ -31,4 +34,4 @@ def gives_examples(subject: Subject) -> None:
         raise Skip("there is no spec with examples")
     for number, (text, ids) in enumerate(subject.facts.examples, 1):
         with subject.case(f"example {number}"):
-            expect(subject.ids(text), ids, f"example {number} gives other ids")
+            expect(guarded(partial(actions.ids, subject.tok, text)), ids, f"example {number} gives other ids")
