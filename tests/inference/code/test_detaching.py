@@ -1,6 +1,7 @@
 """From a repo's modules to one kept file. Whatever is kept is run here, and must answer as the modules do."""
 
 import importlib
+import re
 import sys
 from dataclasses import replace
 from importlib.util import find_spec
@@ -189,7 +190,7 @@ def test_keep_and_drop_overrule_but_what_is_reached_stays():
     members = ["def _private(self): pass", "def unused(self): pass", "def used(self): return 4"]
     source = with_method("", "self.used()") + indent("\n".join(members), "    ")
     code = detached(source, options={"keep": ["_private"], "drop": ["unused", "used"]})
-    assert code.members == {"answer", "_private", "used"}
+    assert set(re.findall(r"def (\w+)", code.source)) == {"answer", "_private", "used"}
 
 
 def test_a_class_of_plumbing_alone_stays_a_class():
