@@ -24,7 +24,7 @@ def pairing(expression):
 @pytest.mark.slow
 def test_any_other_way_to_cut_a_pair_to_an_odd_length_is_a_difference(differ):
     found = differ(tiny_files(CUTS_BOTH_FROM_THE_LEFT_IF_ODD), stock_files())
-    assert found["ids.truncated"].example.endswith("its special tokens + 5)")
+    assert found["ids.truncated"].example.endswith("tok.num_special_tokens_to_add(pair=True) + 5)")
 
 
 def test_an_empty_second_text_that_loses_the_special_tokens_is_a_difference_on_its_own_text(differ):

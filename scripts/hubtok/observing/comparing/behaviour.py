@@ -1,6 +1,7 @@
 """The differences that show when both tokenizers are given the same input."""
 
 from collections.abc import Iterator
+from functools import cached_property, partial
 from typing import Any
 
 from hubtok.observing.child.calls.call import IDS, TEXT, TWO
@@ -28,6 +29,7 @@ from hubtok.observing.running.budget import Budget
 
 _NEW_TOKENS = ["<new_a>", "<new_b>"]
 _SMALL_VOCABULARY = 5000
+_LENGTH_OF_A_WITNESS = 400
 _LONGEST_ON_EVERY_CALL = 300
 
 
@@ -59,6 +61,7 @@ class Comparison:
         self._encode(short_texts)
         self._on_own_words(short_texts)
         self._on_many_texts(token_texts)
+        self._on_rows_of_ids()
         lengths = [length for length in LENGTHS if length <= self.budget.longest_text]
         too_long = compare_long_texts(self.judge, lengths)
         self._on_lookups()
@@ -162,7 +165,7 @@ class Comparison:
             answers.old.get("value") for name in ("text", "wrapped") for answers in self.table.answers(name, texts)
         ]
         rows: list[Any] = [row for row in found if self._is_decodable(row)]
-        special = [self.old.vocab[token] for token in self.old.special if self.old.vocab.get(token) in self.same_ids]
+        _, special = self._ordinary_and_special_ids
         around: list[int] = next((row for row in rows if set(row) - set(special)), [])
         rows += [[*around, token_id, *around] for token_id in spread(special)]
         rows += [row[:-1] + around for row in rows]
@@ -185,7 +188,7 @@ class Comparison:
         sides = self.old.side, self.new.side
         examples = [text for side in sides for text in dictionary.examples_in_readme(side.target.tree)]
         self.judge.examples.update(examples)
-        words = [word for side in sides for word in dictionary.words_of_code(side.target.tree, repertoire.letters)]
+        words = [word for side in sides for word in dictionary.words_of_files(side.target.tree, repertoire)]
         words = list(dict.fromkeys(words + examples))
 
         starts = [*words, *short_texts, *dictionary.with_words(repertoire, words)]
@@ -193,18 +196,20 @@ class Comparison:
         self.unreached = explorations[0].unreached
         for exploration in explorations:
             self._on_witnesses(exploration.witnesses)
+            self._on_variants(exploration.witnesses)
             words += exploration.words
         words = list(dict.fromkeys(words))
 
         for batch in self._in_time(dictionary.with_words(repertoire, words)):
-            self._encode_and_decode(batch)
+            self._sift_and_decode(batch)
         between = dictionary.between_markers(repertoire, self.pairing.spellings, words)
         for batch in self._in_time([*self.budget.share_of(dictionary.around_words(repertoire, words)), *between]):
             self._screen(batch)
 
     def _on_witnesses(self, witnesses: dict[str, list[Any]]) -> None:
-        texts = witnesses.get("wrapped", [])
-        self._encode_and_decode(texts)
+        texts = witnesses.get("wrapped", []) + witnesses.get("text", [])
+        self._encode(texts)
+        self._sift_and_decode(texts)
         short = [text for text in texts if len(text) <= _LONGEST_ON_EVERY_CALL]
         for name in ("tokenize", "encode"):
             self.table.compare(name, short)
@@ -214,16 +219,50 @@ class Comparison:
                 inputs = list(filter(self._is_decodable, inputs))
             self.table.compare(name, inputs)
 
-    def _encode_and_decode(self, texts: list[str]) -> None:
-        self._encode(texts)
-        rows = [answers.old.get("value") for answers in self.table.answers("wrapped", list(dict.fromkeys(texts)))]
-        self.table.compare("decode", list(filter(self._is_decodable, rows)))
+    def _on_variants(self, witnesses: dict[str, list[Any]]) -> None:
+        """The witnesses that were found last took the rarest branches."""
+        variants_of = partial(probes.variants_of, repertoire=self.repertoire)
+        texts = witnesses.get("wrapped", []) + witnesses.get("text", [])
+        texts = [variant for text in _last_ones(texts, self.budget.varied) for variant in variants_of(text)]
+        for batch in self._in_time(texts):
+            self._sift_and_decode(batch)
+        for first, second in _last_ones(witnesses.get("pair", []), self.budget.varied // 4):
+            twos = [[text, second] for text in variants_of(first)] + [[first, text] for text in variants_of(second)]
+            self._sift("pair", twos)
+        for row in _last_ones(witnesses.get("decode", []), self.budget.varied // 2):
+            self._sift_rows(probes.variants_of_row(row, *self._ordinary_and_special_ids))
+
+    def _sift(self, name: str, inputs: list[Any]) -> list[Any]:
+        """The old one's values. Only an input that differs goes on to the simpler calls, to find what is to blame."""
+        answered = list(zip(inputs, self.pairing.ask(name, inputs), strict=True))
+        self.table.compare(name, [given for given, answers in answered if answers.differ])
+        return [answers.old.get("value") for _, answers in answered]
+
+    def _sift_and_decode(self, texts: list[str]) -> None:
+        texts = list(dict.fromkeys(texts))
+        self._screen(texts)
+        self._sift_rows(self._sift("wrapped", texts))
+
+    def _sift_rows(self, rows: list[Any]) -> None:
+        self._sift("decode", list(filter(self._is_decodable, rows)))
+
+    @cached_property
+    def _ordinary_and_special_ids(self) -> tuple[list[int], list[int]]:
+        special = self.same_ids.intersection(map(self.old.vocab.get, self.old.special))
+        return sorted(self.same_ids - special), sorted(special)
+
+    def _on_rows_of_ids(self) -> None:
+        rows = self.budget.share_of(probes.rows_of_ids(*self._ordinary_and_special_ids))
+        for name in ("decode", "decode-skip"):
+            self._sift(name, rows)
 
     def _on_many_texts(self, token_texts: list[str]) -> None:
         repertoire = self.repertoire
         texts = [*probes.of_characters(repertoire), *probes.of_own_letters(repertoire)]
         texts += [*probes.of_phrases(repertoire), *probes.of_repeats(repertoire), *probes.of_nucleotides(repertoire)]
-        texts = self.budget.share_of(texts) + probes.of_spellings(repertoire, self.pairing.spellings)
+        texts += probes.of_long_runs(repertoire, self.pairing.spellings)
+        texts = [text for text in self.budget.share_of(texts) if len(text) <= self.budget.longest_text]
+        texts += probes.of_spellings(repertoire, self.pairing.spellings)
         bulk = [*token_texts, *self.budget.share_of(probes.of_vocabulary(repertoire, token_texts))]
         if len(token_texts) <= _SMALL_VOCABULARY:
             texts += bulk
@@ -241,6 +280,18 @@ class Comparison:
         self._compare_anew("added", [_NEW_TOKENS])
         past_the_end = max([*self.old.tokens, *self.new.tokens, 0]) + 7
         self._compare_anew("decode-unused", [[past_the_end], [-100]])
+
+
+def _last_ones(witnesses: list[Any], count: int) -> list[Any]:
+    """As many as fit, counting a long one as several."""
+    chosen = []
+    room: float = count
+    for witness in reversed(witnesses):
+        cost = max(len(str(witness)) / _LENGTH_OF_A_WITNESS, 1)
+        if cost <= room:
+            chosen.append(witness)
+            room -= cost
+    return chosen
 
 
 def start_comparison(old: Description, new: Description, tally: Tally, budget: Budget) -> Comparison:

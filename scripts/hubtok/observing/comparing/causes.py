@@ -1,10 +1,13 @@
 """Known causes of a difference. Each is given only where it reproduces both answers, so that it hides nothing else."""
 
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 from hubtok.observing.child.calls.shaping import ODD_ROOM
 from hubtok.observing.child.subject import contains
 from hubtok.observing.comparing.pairing import Answers, Pairing
+from hubtok.observing.comparing.probes import whole_words
 from hubtok.observing.comparing.ties import TieJudge, may_break_ties_differently
 
 _CONVENTION = "stock.convention"
@@ -53,11 +56,18 @@ class Causes:
         return False
 
     def _is_dropped_second_text(self, texts: list[str], answers: Answers) -> bool:
-        """The old one gives the first text alone, and the new one has both."""
+        """The old one gives the first text alone, as it does of plain pairs, and the new one has both."""
         first, second = (self._agreed("text", text) for text in texts)
         if not second or first is None or answers.old["value"] != self._agreed("wrapped", texts[0]):
             return False
-        return _places(answers.new["value"], first, second) is not None
+        return self._drops_every_second_text and _places(answers.new["value"], first, second) is not None
+
+    @cached_property
+    def _drops_every_second_text(self) -> bool:
+        side, repertoire = self._pairing.old.side, self._pairing.repertoire
+        texts = [repertoire.sample, whole_words(repertoire, 12), whole_words(repertoire, 300)]
+        pairs = [list(pair) for pair in product(texts, repeat=2)]
+        return side.values("pair", pairs) == side.values("wrapped", [first for first, _ in pairs])
 
     def _is_empty_second_text(self, texts: list[str], answers: Answers) -> bool:
         """One takes ("A", "") for a single text. The other keeps all those ids, and adds a pair's special tokens."""

@@ -4,18 +4,21 @@ The code is only parsed, and a word is only ever text to tokenize.
 """
 
 import ast
+import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import product
+from typing import Any
 
-from hubtok.hub.repo.selection import tokenizer_modules
-from hubtok.hub.repo.tree import Tree
+from hubtok.hub.repo.names import BACKEND, TOKENIZER_CONFIG, is_standard_tokenizer_file
+from hubtok.hub.repo.selection import tokenizer_files, tokenizer_modules
+from hubtok.hub.repo.tree import TooLarge, Tree
 from hubtok.observing.child.tracing.patterns import examples_of
 from hubtok.observing.comparing.probes import spread
 from hubtok.observing.comparing.repertoire import Repertoire
-from hubtok.observing.running.origins import generated_module, is_generated
+from hubtok.observing.running.origins import generated_module, is_generated, is_hand_written
 from hubtok.spec.vocabulary.special import looks_special
 
 _README = "README.md"
@@ -24,6 +27,9 @@ _MOST_EXAMPLES = 300
 _LONGEST_WORD = 5000
 _MOST_MARKERS = 64
 _MOST_SIGNS = 24
+_LARGEST_FILE_OF_RULES = 100_000
+_STOCK_KEYS = ("added_tokens_decoder", "auto_map", "chat_template", "tokenizer_class")
+_FIELD = re.compile(r"[^\s,;=]+")
 _QUOTED = re.compile(r""""(?:[^"\\\n]|\\.){1,2000}"|'(?:[^'\\\n]|\\.){1,2000}'""")
 _INLINE_CODE = re.compile(r"`([^`\n]{1,200})`")
 _PATTERN_SIGN = re.compile(r"[\\\[(|*+?{^$]")
@@ -36,16 +42,58 @@ def is_marker(word: str) -> bool:
     return looks_special(word) or bool(_MARKUP.fullmatch(word))
 
 
-def words_of_code(tree: Tree, letters: str) -> list[str]:
-    """Its strings, and texts that its patterns match. Of a bundle, only the maintainer's files count."""
+def words_of_files(tree: Tree, repertoire: Repertoire) -> list[str]:
+    """The strings of its code and data, and texts that its patterns match."""
+    words = []
+    for strings in (_strings_of_code(tree), _strings_of_data(tree, repertoire.old.vocab)):
+        plain = [string for string in dict.fromkeys(strings) if 0 < len(string) <= _LONGEST_WORD]
+        patterns = spread([word for word in plain if len(word) > 1 and _PATTERN_SIGN.search(word)], _MOST_EXAMPLES)
+        examples = [example for pattern in patterns for example in examples_of(pattern, repertoire.letters)]
+        quoted = [inner for word in plain for inner in _quoted(word)]
+        words += spread(plain + quoted, _MOST_WORDS) + spread(examples, _MOST_WORDS)
+    return list(dict.fromkeys(words))
+
+
+def _strings_of_code(tree: Tree) -> list[str]:
+    """Of a bundle, only the maintainer's files count."""
     names = tokenizer_modules(tree)
     if is_generated(tree):
         names = sorted(name for name in tree.names if name.endswith(".py") and name != generated_module(tree))
-    literals = dict.fromkeys(literal for name in names for literal in _literals(tree.text(name)))
-    words = [literal for literal in literals if 0 < len(literal) <= _LONGEST_WORD]
-    patterns = [word for word in words if len(word) > 1 and _PATTERN_SIGN.search(word)]
-    examples = [example for pattern in spread(patterns, _MOST_EXAMPLES) for example in examples_of(pattern, letters)]
-    return list(dict.fromkeys(spread(words, _MOST_WORDS) + spread(examples, _MOST_WORDS)))
+    return [literal for name in names for literal in _literals(tree.text(name))]
+
+
+def _strings_of_data(tree: Tree, vocab: dict[str, int]) -> list[str]:
+    """Those of the steps in tokenizer.json, of the config, and of any small file of rules."""
+    backend = tree.loose_table(BACKEND)
+    strings = list(_strings_in([backend.get(step) for step in ("normalizer", "pre_tokenizer", "decoder")]))
+    if is_hand_written(tree):
+        config = tree.loose_table(TOKENIZER_CONFIG)
+        strings += _strings_in([value for key, value in config.items() if key not in _STOCK_KEYS])
+        for name in tokenizer_files(tree):
+            if not is_standard_tokenizer_file(name) and not name.endswith((".py", ".md")):
+                strings += _strings_of_file(tree, name)
+    return [string for string in strings if string not in vocab]
+
+
+def _strings_of_file(tree: Tree, name: str) -> list[str]:
+    text = ""
+    with suppress(OSError, TooLarge):
+        text = tree.text(name)
+    if len(text) > _LARGEST_FILE_OF_RULES or "\x00" in text:
+        return []
+    with suppress(ValueError, RecursionError):
+        return list(_strings_in(json.loads(text)))
+    return [*text.splitlines(), *_FIELD.findall(text)]
+
+
+def _strings_in(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict):
+        yield from _strings_in([*data, *data.values()])
+    elif isinstance(data, list):
+        for each in data:
+            yield from _strings_in(each)
 
 
 def examples_in_readme(tree: Tree) -> list[str]:

@@ -44,7 +44,11 @@ class Case(NamedTuple):
         remarks = [self.place] if self.place else []
         if isinstance(self.given, str) and len(self.given) > 118:
             remarks.append(f"{len(self.given):,} characters")
-        call = CALLS[self.name].spelling.format(brief(self.given, 120))
+        spelling = CALLS[self.name].spelling
+        if "(*{0}" in spelling:
+            call = spelling.replace("(*{0}", "({0}").format(", ".join(brief(text, 60) for text in self.given))
+        else:
+            call = spelling.format(brief(self.given, 120))
         if remarks:
             return f"{call}  # {', '.join(remarks)}"
         return call
@@ -102,7 +106,7 @@ class Judge:
     def _kind(self, case: Case, answers: Answers) -> str | None:
         before, after = answers
         kind = CALLS[case.name].kind
-        if before == after or ("raises" in before and "raises" in after):
+        if not answers.differ:
             return None
         if CALLS[case.name].is_optional and {"value": None} in answers:
             return None

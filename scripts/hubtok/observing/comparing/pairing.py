@@ -19,6 +19,11 @@ class Answers(NamedTuple):
     def agree(self) -> bool:
         return "value" in self.old and self.old == self.new
 
+    @property
+    def differ(self) -> bool:
+        """Two errors are no difference, whatever they say."""
+        return self.old != self.new and ("value" in self.old or "value" in self.new)
+
 
 class Pairing:
     def __init__(self, repertoire: Repertoire, new: Description) -> None:

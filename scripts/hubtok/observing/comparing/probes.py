@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import TypeVar
 
-from hubtok.observing.child.texts import TEXTS
+from hubtok.observing.child.texts import NON_ASCII, TEXTS
 from hubtok.observing.comparing.phrases import PHRASES
 from hubtok.observing.comparing.repertoire import Repertoire
 
@@ -18,9 +18,13 @@ _FEW = 48
 _ODD_TEXTS = ["", "a\ud800", "1234567890", "a  b\n\n\tc", "Don't , do . n't", "A" * 300, "ACGU acgu-NX*", "\U0010ffff"]
 _ODD_TEXTS += ["".join(map(chr, range(start, start + 32))) for start in range(0, 0x600, 32)]
 _ODD_TEXTS += [">seq1 chr1\nACGT\nAC\n", "@read1\nACGT\n+\nIIII\n", "MKV*", "MKV LAA", "CC(=O)O.[Na+]>>CCO"]
+# A few from each plane in use, all of them old enough to be in every library's tables of Unicode.
+_ODD_TEXTS += ["\U00010000\U00010400\U0001d11e", "\U00020000\U0002f800", "\U000e0041\U000e0100", "\uf8ff\U000f0041"]
 _CHARACTERS = (range(0x600, 0xD800), range(0xF900, 0x10000), range(0x1D400, 0x1D800), range(0x1F100, 0x1F700))
 _RUNS = (*range(2, 20), 33, 65, 129, 257, 1025)
 _LONG_RUNS = (4000, 12_000, 33_000)
+_LONGEST_COUNT = 2100
+_ADDITIONS = (" ", "  \t\n ", "aZ", "10.5,-(", "\xc9\ufb01e\u0301\u4e2d")
 _STOP_CODONS = ("TAA", "TAG", "TGA")
 _ALPHABETS = ("ACGT", "ACGU", "ACDEFGHIKLMNPQRSTVWY")
 
@@ -125,6 +129,7 @@ def of_own_letters(repertoire: Repertoire) -> list[str]:
     texts += [(word + repertoire.glue) * length for word in spread(repertoire.plain_words, 8) for length in _RUNS]
     run_letters = [letter for letter in "AN 0" if letter in own] or own[:1]
     texts += [letter * length for letter in run_letters for length in _LONG_RUNS]
+    texts += [first + first.join(own) + first for first in own]
 
     draw = random.Random(0)
     letters = [letter for letter in own if not letter.isspace()]
@@ -136,6 +141,55 @@ def of_own_letters(repertoire: Repertoire) -> list[str]:
     for alphabet in alphabets:
         texts += ["".join(draw.choices(alphabet, k=1000)) for _ in range(size // 1000 // len(alphabets))]
     return texts
+
+
+def of_long_runs(repertoire: Repertoire, spellings: list[str]) -> list[str]:
+    """Code may count anything: one letter, lines, unknown characters or special tokens."""
+    own = repertoire.own_among(string.printable)
+    units = [*(own if len(own) <= _FEW else "aZ1.-"), " ", "\n", "\t", "\xe9", "\u4e2d", *spread(spellings, 4)]
+    sample = repertoire.sample
+    units += [sample + unit for unit in units[-9:]]
+    return [sample + unit * _LONGEST_COUNT + sample for unit in units]
+
+
+def mixed_text(repertoire: Repertoire, length: int, is_own: bool) -> str:
+    """A text with a little of everything all along it, since a rule may hold only past some place."""
+    others = [*string.printable, "  ", "\n\n", *NON_ASCII]
+    if is_own:
+        others = [other for other in others if repertoire.own_part(other) == other]
+    draw = random.Random(length)
+    words = repertoire.plain_words or ["A"]
+    parts = [draw.choice(draw.choice([words, others or words])) * draw.choice([1, 1, 1, 4]) for _ in range(length)]
+    return repertoire.glue.join(parts)[:length]
+
+
+def variants_of(text: str, repertoire: Repertoire) -> list[str]:
+    """A text that takes a branch may hold nothing for that branch to change. Many of these take it too, and do."""
+    letters = repertoire.letters
+    additions = [letters[:: len(letters) // 12 + 1], letters[-1:] * 6, *_ADDITIONS, *repertoire.old.special[:1]]
+    variants = [text.swapcase(), text.title(), text * 2, text * (_LONGEST_COUNT // (len(text) + 1))]
+    for addition in additions:
+        room = max(len(text) - len(addition), 0)
+        variants += [text[:at] + addition + text[at:] for at in (0, len(text) // 2, len(text))]
+        variants += [text[:at] + addition + text[at + len(addition) :] for at in (0, room // 2, room)]
+    return variants
+
+
+def variants_of_row(row: list[int], ordinary: list[int], special: list[int]) -> list[list[int]]:
+    additions = [[number] * 2 for number in spread(special, 4) + spread(ordinary, 4)] + [spread(ordinary, 12)]
+    places = {0, len(row) // 2, len(row)}
+    return [row[:at] + ids + row[at + gone :] for ids in additions for at in places for gone in (0, len(ids))]
+
+
+def rows_of_ids(ordinary: list[int], special: list[int]) -> list[list[int]]:
+    """A model may generate any ids: every two of a few, runs of each, and rows at random."""
+    few = spread(ordinary, 12) + spread(special, 8)
+    if not few:
+        return []
+    draw = random.Random(0)
+    rows = [row for two in product(few, repeat=2) for row in (list(two), [few[0], *two, few[0]])]
+    rows += [[few[0], *[number] * count, few[0]] for number in few for count in (3, 300)]
+    return rows + [draw.choices(ids, k=count) for ids in (few, ordinary or few) for count in (*range(3, 70), 5000)]
 
 
 def random_text(repertoire: Repertoire, length: int, seed: int = 0) -> str:

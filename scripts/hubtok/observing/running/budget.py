@@ -19,13 +19,15 @@ class Budget(NamedTuple):
     longest_text: int
     steps: int
     """How many tests a tokenizer's code may make while it is searched for branches."""
+    varied: int
+    """How many of the texts that take a branch are also tried with changes."""
 
     def share_of(self, probes: Sequence[T]) -> list[T]:
         return list(probes[:: self.one_in])
 
 
-WHOLE = Budget(is_whole=True, one_in=1, longest_text=1_100_000, steps=2_000_000)
-FEW = Budget(is_whole=False, one_in=7, longest_text=2500, steps=150_000)
+WHOLE = Budget(is_whole=True, one_in=1, longest_text=1_100_000, steps=2_000_000, varied=60)
+FEW = Budget(is_whole=False, one_in=7, longest_text=2500, steps=150_000, varied=4)
 
 
 def chosen_budget() -> Budget:

@@ -15,7 +15,7 @@ from packaging.version import Version
 from hubtok.errors import ServiceError, UsageError
 from hubtok.files import SPEC_NAME
 from hubtok.hub.repo.auto_map import has_code
-from hubtok.hub.repo.names import TOKENIZER_CONFIG
+from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_modules
 from hubtok.hub.repo.targets import Target
 from hubtok.hub.repo.tree import Tree
@@ -31,6 +31,7 @@ OLDER_VERSIONS = ("4.57.6", "4.46.3", "4.33.3")
 # An environment gets those of these that are installed here and that the code imports. By module, their packages.
 _USUAL_PACKAGES = {"sentencepiece": ["sentencepiece", "protobuf"], "tiktoken": ["tiktoken"], "regex": ["regex"]}
 _MISSING_MODULE = re.compile(r"No module named '(?!transformers)(\w+)'|not found in your environment: (\w+)")
+_NO_CLASS = f'transformers 4 needs "tokenizer_class" in {TOKENIZER_CONFIG}. Add that key, with the name of the class'
 _SHARE_BEFORE_AN_ANSWER = 1 / 10  # Of the timeout.
 
 Answer = dict[str, Any]
@@ -131,7 +132,8 @@ class Side:
             self.probe.receive()  # The folder is open.
             answer = self.probe.receive()
         if not answer["loaded"]:
-            raise Unusable(self, answer["faults"][0]["call"], answer["faults"][0]["got"])
+            fault = answer["faults"][0]
+            raise Unusable(self, fault["call"], _NO_CLASS if self._lacks_class_name() else fault["got"])
         self.is_stock_class = answer["stock"]
         declared: dict[str, Any] = self.value("describe", "tok.get_vocab()")
         tokens = [token for token in declared["vocab"] if token not in declared["special"]]
@@ -141,6 +143,11 @@ class Side:
         self.probe.send("close_network")
         self.receive()
         return declared
+
+    def _lacks_class_name(self) -> bool:
+        tree = Tree.of_folder(self.folder)
+        is_named = "tokenizer_class" in tree.loose_table(TOKENIZER_CONFIG) or MODEL_CONFIG in tree
+        return str(self.version).startswith("4.") and has_code(tree) and not is_named
 
     def failure(self) -> Unusable | None:
         """Why it does not work. A class whose own way to cut text is bypassed does not, although it gives ids."""

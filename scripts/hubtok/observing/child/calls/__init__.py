@@ -10,6 +10,8 @@ from .call import IDS, PYTHON_CLASS, SWITCHES, TEXT, TWO, Call, option
 SIDES = ("right", "left")
 
 _FIELDS = {"attention_mask": "ids.masks", "position_ids": "ids.masks", "token_type_ids": "ids.types"}
+_LENGTH = "len(tok(text).input_ids)"
+_PADDED_BY_TWO = f"padding='max_length', max_length={_LENGTH} + 2"
 _PADS, _TRUNCATES = ("padding_side",), ("truncation_side",)
 
 _OF_ONE_TEXT = {
@@ -49,7 +51,7 @@ _OF_ONE_TEXT = {
     },
     **{
         name: option(
-            f"tok.{name} = True, and False; tok({{0}})",
+            f"[tok({{0}}) for tok.{name} in (True, False)]",
             partial(actions.switched, name=name),
             "api.switch",
             TEXT,
@@ -106,7 +108,7 @@ _OF_TWO_TEXTS = {
 _PADDING = {
     **{
         f"padded-{side}": Call(
-            f"tok.padding_side = '{side}'; tok({{0}}, padding='max_length', max_length=its length + 2)",
+            f"tok.padding_side = '{side}'; text = {{0}}; tok(text, {_PADDED_BY_TWO})",
             partial(shaping.padded, side=side),
             "ids.padded",
             TEXT,
@@ -136,7 +138,7 @@ _PADDING = {
     },
     **{
         f"padded-by-argument-{side}": option(
-            f"tok({{0}}, padding='max_length', max_length=its length + 2, padding_side='{side}')",
+            f"text = {{0}}; tok(text, {_PADDED_BY_TWO}, padding_side='{side}')",
             partial(shaping.padded_by_argument, side=side),
             "ids.padded",
             TEXT,
@@ -145,6 +147,13 @@ _PADDING = {
         for side in SIDES
     },
     "padded-batch": option("tok({0}, padding=True)", shaping.padded_rows, "ids.padded", TWO, "batch", settings=_PADS),
+    "padded-to-longest": option(
+        "tok({0}, padding='longest')",
+        partial(shaping.padded_rows, padding="longest"),
+        "ids.padded",
+        TWO,
+        "padded-batch",
+    ),
     "padded-array": option(
         "tok({0}, padding=True, return_tensors='np')", shaping.padded_array, "ids.padded", TWO, "padded-batch"
     ),
@@ -157,7 +166,7 @@ _PADDING = {
     },
 }
 
-_CUT_PAIR = "tok(*{0}, truncation=True, max_length=its special tokens + %d)"
+_CUT_PAIR = "tok(*{0}, truncation=True, max_length=tok.num_special_tokens_to_add(pair=True) + %d)"
 _TRUNCATION = {
     **{
         f"truncated-{side}": Call(
@@ -180,8 +189,15 @@ _TRUNCATION = {
         )
         for side in SIDES
     },
+    "truncated-by-a-third": option(
+        f"tok.truncation_side = 'right'; text = {{0}}; tok(text, truncation=True, max_length={_LENGTH} * 2 // 3)",
+        shaping.truncated_by_a_third,
+        "ids.truncated",
+        TEXT,
+        "truncated-right",
+    ),
     "truncated-by-default": option(
-        "the length and end of tok({0} * many, truncation=True)",
+        "ids = tok({0} * 2 * tok.model_max_length, truncation=True).input_ids; [len(ids), ids[-8:]]",
         shaping.truncated_by_default,
         "ids.truncated",
         TEXT,
@@ -190,7 +206,8 @@ _TRUNCATION = {
         most=1,
     ),
     "pair-cut-by-name": option(
-        "tok(*{0}, truncation='only_first', and 'only_second', max_length=its length - 1)",
+        "pair = {0}; length = len(tok(*pair).input_ids); "
+        "[tok(*pair, truncation=name, max_length=length - 1) for name in ('only_first', 'only_second')]",
         shaping.pair_cut_by_name,
         "ids.truncated",
         TWO,
@@ -224,7 +241,7 @@ _ENCODE = {
         "encode",
     ),
     "encode-plus": option(
-        "tok.encode_plus({0}), and batch_encode_plus", actions.encoded_plus, "ids.encode", TEXT, "encode"
+        "tok.encode_plus({0}), tok.batch_encode_plus([{0}])", actions.encoded_plus, "ids.encode", TEXT, "encode"
     ),
     "encode-truncated": option(
         f"tok.encode({{0}}, truncation=True, max_length={shaping.MAX_LENGTH})",
@@ -289,6 +306,15 @@ _DECODING = {
         "decode",
     ),
     "decode-batch": option("tok.batch_decode([{0}] * 2)", actions.decoded_batch, "decode.text", IDS, "decode"),
+    "decode-batch-skip": option(
+        "tok.batch_decode([{0}] * 2, skip_special_tokens=True)",
+        partial(actions.decoded_batch, skip_special_tokens=True),
+        "decode.skip-special",
+        IDS,
+        "decode-skip",
+        "decode-batch",
+    ),
+    "decode-array": option("tok.decode(numpy.array({0}))", actions.decoded_array, "decode.text", IDS, "decode"),
 }
 
 # These take other inputs, so they are only ever asked by name.
@@ -297,7 +323,7 @@ _BY_NAME = {
     "token-to-id": Call("tok.convert_tokens_to_ids({0})", actions.token_to_id, "lookup.token"),
     "id-to-token": Call("tok.convert_ids_to_tokens({0})", actions.id_to_token, "lookup.id"),
     "unknown": Call("tok.convert_tokens_to_ids({0})", actions.unknown_id, "lookup.unknown"),
-    "added": Call("tok.add_tokens, for each of {0}", actions.added, "added-tokens"),
+    "added": Call("[tok.add_tokens([token]) for token in {0}]", actions.added, "added-tokens"),
     "fields": Call("tok({0}).keys()", actions.field_names, "ids.fields"),
     "text-digest": Call("tok({0}, add_special_tokens=False)", partial(actions.digest, add_special_tokens=False)),
     "wrapped-digest": Call("tok({0})", actions.digest),

@@ -190,8 +190,14 @@ def decoded_rows(tok: Any, many: list[list[int]]) -> Any:
     return tok.batch_decode(many)
 
 
-def decoded_batch(tok: Any, row: list[int]) -> Any:
-    return tok.batch_decode([row, row])
+def decoded_batch(tok: Any, row: list[int], **options: Any) -> Any:
+    return tok.batch_decode([row, row], **options)
+
+
+def decoded_array(tok: Any, row: list[int]) -> Any:
+    import numpy
+
+    return tok.decode(numpy.array(row))
 
 
 def token_to_id(tok: Any, tokens: Any) -> Any:
@@ -210,14 +216,14 @@ def unknown_id(tok: Any, token: str) -> Any:
 
 
 def added(tok: Any, tokens: list[str]) -> Any:
-    """The ids of tokens added one by one, counted from the first free id, and whether text then holds the first."""
-    free = max(tok.get_vocab().values()) + 1
+    """The ids of tokens added one by one, counted from the last id before, and whether text then holds the first."""
+    last = max(tok.get_vocab().values())
     tok = deepcopy(tok)
     for token in tokens:
         tok.add_tokens([token])
     numbers = tok.convert_tokens_to_ids(tokens)
     is_found = tok(tokens[0], add_special_tokens=False)["input_ids"] == numbers[:1]
-    return {"ids": [f"first free id {number - free:+}" for number in numbers], "found in text": is_found}
+    return {"ids past the old last one": [number - last for number in numbers], "found in text": is_found}
 
 
 def is_placeholder(tok: Any, token: str) -> bool:

@@ -57,8 +57,8 @@ def padded_by_argument(tok: Any, text: str, side: str) -> Any:
     return _padded_by_two(tok, text, padding_side=side)
 
 
-def padded_rows(tok: Any, texts: list[str], **options: Any) -> Any:
-    return _rows_with_blank_padding(tok, tok(texts, padding=True, return_attention_mask=True, **options))
+def padded_rows(tok: Any, texts: list[str], padding: Any = True, **options: Any) -> Any:
+    return _rows_with_blank_padding(tok, tok(texts, padding=padding, return_attention_mask=True, **options))
 
 
 def padded_batch(tok: Any, texts: list[str], side: str, **options: Any) -> Any:
@@ -85,6 +85,14 @@ def padded_field(tok: Any, texts: list[str], name: str) -> Any:
 def truncated(tok: Any, texts: str | list[str], side: str) -> Any:
     with setting(tok, "truncation_side", side):
         return tok(texts, truncation=True, max_length=MAX_LENGTH)["input_ids"]
+
+
+def truncated_by_a_third(tok: Any, text: str) -> Any:
+    max_length = len(tok(text)["input_ids"]) * 2 // 3
+    if max_length < MAX_LENGTH:
+        return None
+    with setting(tok, "truncation_side", "right"):
+        return tok(text, truncation=True, max_length=max_length)["input_ids"]
 
 
 def truncated_by_encode(tok: Any, text: str) -> Any:

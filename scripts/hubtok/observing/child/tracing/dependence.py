@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,9 @@ from .rewriting import Function
 
 _CHANGING_METHODS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "write"}
 _CHANGING_METHODS |= {"pop", "popleft", "popitem", "remove", "discard", "clear"}
+_TYPE_TESTS = {"isinstance", "issubclass", "hasattr", "callable", "type"}
 _UNSTEADY = {"random", "rng", "secrets", "time", "datetime", "uuid"}
+_OPTION_KEY = re.compile(r"(?:\w+(?:\.(?:get|pop|setdefault)\(|\[))?'(\w+)'")
 _ENTRIES_TO_JUDGE = 3  # The parameters of a function that has run less often may all have other values yet.
 
 _Variable = tuple[Any, str]
@@ -28,12 +31,26 @@ def outermost_function(node: Any) -> Any:
     return functions[-1] if functions else None
 
 
+def is_type_test(node: Any) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in _TYPE_TESTS
+
+
+def _outside_type_tests(node: Any) -> Iterator[Any]:
+    if not is_type_test(node):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _outside_type_tests(child)
+
+
 class Dependence:
     """Follows the text from the parameters that were seen to vary, through every assignment that may have run."""
 
     def __init__(self, functions: list[Function]) -> None:
         self._locals: dict[Any, set[str]] = {}
         self._dependent: set[_Variable] = set()
+        self._varied_options = {
+            (outermost_function(each.node), each.options): each.varied_options for each in functions
+        }
         entered = [function for function in functions if function.entries]
         for function in entered:
             names = function.varied if function.entries >= _ENTRIES_TO_JUDGE else set(function.parameters)
@@ -47,12 +64,29 @@ class Dependence:
                     self._dependent.update(self._changed_by(target))
 
     def depends(self, expression: Any) -> bool:
-        for node in ast.walk(expression):
+        for node in _outside_type_tests(expression):
             if isinstance(node, (ast.Name, ast.Attribute)):
                 variable = self._variable(node)
                 if variable in self._dependent or variable[1].strip("._") in _UNSTEADY or _is_lambdas(node):
                     return True
+                if self._reads_varied_option(node, variable):
+                    return True
         return False
+
+    def _reads_varied_option(self, node: Any, variable: _Variable) -> bool:
+        """`kwargs.get("strand")` does not depend on the text, although `kwargs` may hold a second text too."""
+        varied = self._varied_options.get(variable)
+        if not varied:
+            return False
+        use = node.parent.parent if isinstance(node.parent, ast.Attribute) else node.parent
+        key = _OPTION_KEY.match(ast.unparse(use))
+        return key is None or key[1] in varied
+
+    def reads_state(self, function: Any) -> bool:
+        """Whether it uses anything that outlives a call and may depend on the texts so far."""
+        variables = [self._variable(each) for each in ast.walk(function) if isinstance(each, (ast.Name, ast.Attribute))]
+        shared = [variable for variable in variables if variable[0] is None]
+        return any(variable in self._dependent or variable[1].strip("._") in _UNSTEADY for variable in shared)
 
     def _is_state(self, target: Any, value: Any) -> bool:
         """Whether it is a counter or a log that outlives the call, and so depends on the texts that came before."""

@@ -34,9 +34,8 @@ class Hint(NamedTuple):
 class Trace:
     """What one call did."""
 
-    def __init__(self, name: str, is_encoding: bool, most_steps: int) -> None:
+    def __init__(self, name: str, most_steps: int) -> None:
         self.name = name
-        self.is_encoding = is_encoding
         self.most_steps = most_steps
         self.steps = 0
         self.events: set[tuple[int, Any]] = set()
@@ -53,10 +52,11 @@ class Recorder:
     def __init__(self) -> None:
         self.sites: list[Site] = []
         self.functions: list[Function] = []
-        self.trace = Trace("", is_encoding=False, most_steps=sys.maxsize)
+        self.trace = Trace("", most_steps=sys.maxsize)
         self._left: dict[int, Any] = {}
         self._distances: dict[int, float] = {}
         self._first_values: dict[tuple[int, str], tuple[Any, ...]] = {}
+        self._first_operands: dict[tuple[int, str], list[Any]] = {}
         self._needles: dict[int, set[Any]] = {}
 
     def enter(self, number: int, *values: Any) -> None:
@@ -64,9 +64,13 @@ class Recorder:
             return
         function = self.functions[number]
         function.entries += 1
+        if function.options:
+            values = (*values[:-1], dict(values[-1]))  # The function may change it.
         first_values = self._first_values.setdefault((number, self.trace.name), values)
         for name, first, value in zip(function.parameters, first_values, values):
-            if first is not value and name not in function.varied and not _are_equal(first, value):
+            if name == function.options:
+                function.varied_options.update(key for key in value if not _are_equal(first.get(key), value[key]))
+            elif first is not value and name not in function.varied and not _are_equal(first, value):
                 function.varied.add(name)
 
     def outcome(self, number: int, value: Any) -> Any:
@@ -87,36 +91,66 @@ class Recorder:
         return value
 
     def right(self, number: int, value: Any) -> Any:
-        if len(self.sites[number].outcomes) < 2:
+        site = self.sites[number]
+        if not site.is_settled:
             left = self._left[number]
             self._left[number] = value  # In `a < b < c`, b is next compared with c.
+            site.can_find = site.can_find or not _is_empty_table(value)
             self._hint(number, left, value)
             if type(left) in (int, float) and type(value) in (int, float):
                 self._measure(number, left, value)
         return value
 
+    def remainder(self, number: int, left: Any, right: Any) -> Any:
+        if type(left) is int and type(right) is int and left and right and not self.sites[number].is_settled:
+            self._hint(number, left, right)
+            self.outcome(number, left % right == 0)
+        return left % right
+
+    @contextmanager
+    def attempt(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            self.outcome(number, False)
+            raise
+        self.outcome(number, True)
+
     def search(self, number: int, method: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+        text, needle = _text_and_needle(method, arguments)
         self.trace.steps += 1
-        self._hint(number, *_text_and_needle(method, arguments))
-        return method(*arguments, **options)
+        if needle is None or _is_empty_table(needle):
+            return method(*arguments, **options)
+        self._hint(number, text, needle)
+        result = method(*arguments, **options)
+        self.sites[number].seeks_word |= not isinstance(needle, (str, bytes)) or len(needle) > 1
+        self._note_finding(number, needle, _has_found(method, text, needle, result))
+        return result
 
     def replace(self, number: int, method: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
         result = method(*arguments, **options)
         text, needle = _text_and_needle(method, arguments)
-        if not isinstance(text, (str, bytes)):
+        if not isinstance(text, (str, bytes)) or _is_empty_table(needle):
             return result
         self._hint(number, text, needle)
         changed = result[0] if isinstance(result, tuple) else result
-        if self.outcome(number, changed != text) and isinstance(needle, (str, bytes)):
+        self._note_finding(number, needle, changed != text)
+        return result
+
+    def _note_finding(self, number: int, needle: Any, has_found: bool) -> None:
+        if self.outcome(number, has_found) and isinstance(needle, (str, bytes)):
             needles = self._needles.setdefault(number, set())  # A loop may apply many rules in one place.
             if len(needles) < _NEEDLES_FOR_A_SITE:
                 needles.add(needle)
                 self.trace.events.add((number, needle))
-        return result
 
     def _hint(self, number: int, seen: Any, wanted: Any) -> None:
         trace = self.trace
-        if trace.hint_counts[number] < _HINTS_FOR_A_SITE:
+        count = trace.hint_counts[number]
+        if count == 0:
+            plain = [each for each in (seen, wanted) if type(each) in (str, bytes, int, float)]
+            self.sites[number].varies |= self._first_operands.setdefault((number, trace.name), plain) != plain
+        if count < _HINTS_FOR_A_SITE:
             trace.hint_counts[number] += 1
             trace.hints.append(Hint(number, seen, wanted))
 
@@ -132,6 +166,24 @@ def _are_equal(first: Any, second: Any) -> bool:
     with suppress(Exception):
         return bool(first == second)
     return False
+
+
+def _is_empty_table(value: Any) -> bool:
+    return isinstance(value, (dict, set, frozenset, list, tuple)) and not value
+
+
+def _has_found(method: Any, text: Any, needle: Any, result: Any) -> bool:
+    if isinstance(needle, dict):
+        return text in needle
+    if method.__name__ in ("find", "rfind"):
+        return bool(result >= 0)
+    if method.__name__.endswith("strip"):
+        return bool(result != text)
+    if method.__name__.endswith("split"):
+        return len(result) > 1
+    if method.__name__.endswith("partition"):
+        return bool(result[1])
+    return method.__name__ == "index" or bool(result)
 
 
 def _text_and_needle(method: Any, arguments: tuple[Any, ...]) -> tuple[Any, Any]:
@@ -156,12 +208,12 @@ def _item(arguments: tuple[Any, ...], place: int) -> Any:
 
 
 @contextmanager
-def rewritten_modules(recorder: Recorder) -> Iterator[None]:
+def rewritten_modules(recorder: Recorder, folder: str) -> Iterator[None]:
     """Meanwhile, a repo's modules are loaded anew and report to `recorder`. The ones loaded before are kept apart."""
     stock_exec = SourceFileLoader.exec_module
 
     def exec_module(loader: SourceFileLoader, module: Any) -> None:
-        if not module.__name__.startswith(OWN_MODULES):
+        if not module.__name__.startswith(OWN_MODULES) and not loader.path.startswith(folder + os.sep):
             stock_exec(loader, module)
             return
         source = decode_source(loader.get_data(loader.path))

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import ast
+import re
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
 RECORDER = "__recorder__"
 
-# What a site is. A test is true or false; a block is entered or not; a replacement changes its text or not.
-# A search is only watched for what it looks for.
-TEST, BLOCK, REPLACEMENT, SEARCH = "test", "block", "replacement", "search"
+# What a site is. A test is true or false. A block is entered or not, the body of a `try` gets to its end or not, a
+# replacement changes its text or not, a search finds something or not, and a division leaves no remainder or does.
+TEST, BLOCK, ATTEMPT, REPLACEMENT, SEARCH, DIVISION = "test", "block", "attempt", "replacement", "search", "division"
 
 _REPLACING = {"replace", "sub", "subn", "translate", "removeprefix", "removesuffix"}
 _SEARCHING = {"startswith", "endswith", "find", "rfind", "index", "count", "get", "split", "rsplit", "partition"}
 _SEARCHING |= {"rpartition", "strip", "lstrip", "rstrip", "match", "search", "fullmatch", "findall", "finditer"}
-_CALLED_WITH_TEXT = {"__call__", "__init__", "__getitem__", "__contains__", "__iter__", "__next__"}
+_CALLED_WITH_TEXT = {"__call__", "__init__", "__getitem__", "__contains__", "__missing__", "__iter__", "__next__"}
+_PREDICATE = re.compile(r"all|any|bool|.*\.(is[a-z]+|startswith|endswith)", re.DOTALL)
 
 
 @dataclass
@@ -29,7 +31,16 @@ class Site:
     source: str
     outcomes: set[bool] = field(default_factory=set)
     """What has happened there so far."""
-    is_in_encoding: bool = False
+    is_settled: bool = False
+    """Whether each outcome has been seen for enough inputs."""
+    kinds: set[str] = field(default_factory=set)
+    """What the calls that got there are about: "ids", "decode" and so on."""
+    varies: bool = False
+    """Whether it was seen to look at other values for other inputs of one call."""
+    can_find: bool = False
+    """Whether it has looked for something in a table that was not empty."""
+    seeks_word: bool = False
+    """Whether it has looked for more than a single character."""
     tests_length: bool = False
     """Whether it is the truth of a string or a list."""
 
@@ -49,7 +60,13 @@ class Function:
     parameters: list[str]
     varied: set[str] = field(default_factory=set)
     """The parameters that have had several values in one kind of call, and so depend on the call's input."""
+    varied_options: set[str] = field(default_factory=set)
+    """The same, of the keys of its **kwargs."""
     entries: int = 0
+
+    @property
+    def options(self) -> str | None:
+        return self.node.args.kwarg.arg if self.node.args.kwarg else None
 
 
 class Rewriter(ast.NodeTransformer):
@@ -124,23 +141,41 @@ class Rewriter(ast.NodeTransformer):
         node.comparators = [_report("right", number, node, operand) for operand in node.comparators]
         return _report("outcome", number, node, node)
 
-    def visit_Call(self, node: ast.Call) -> ast.AST:
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        return self._test(node) if isinstance(node.op, ast.Not) else self.generic_visit(node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        """Code can do without `if`: `(a == b) * (c == d)` is a test too."""
+        written = self._as_written[node]
         self.generic_visit(node)
-        name = node.func.attr if isinstance(node.func, ast.Attribute) else ""
-        if not self._depth or name not in _REPLACING | _SEARCHING:
+        if not self._depth:
             return node
-        if name in _REPLACING:
-            call = _report("replace", self._new_site(REPLACEMENT, node), node, node.func, *node.args)
-        else:
-            call = _report("search", self._new_site(SEARCH, node), node, node.func, *node.args)
-        call.keywords = node.keywords
-        return call
+        if isinstance(node.op, ast.Mod):
+            return _report("remainder", self._new_site(DIVISION, node), node, node.left, node.right)
+        return self._as_test(node, node) if _is_truth_value(written) else node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        written = self._as_written[node]
+        self.generic_visit(node)
+        if not self._depth:
+            return node
+        name = node.func.attr if isinstance(node.func, ast.Attribute) else ""
+        call = node
+        if name in _REPLACING | _SEARCHING:
+            method, kind = ("replace", REPLACEMENT) if name in _REPLACING else ("search", SEARCH)
+            call = _report(method, self._new_site(kind, node), node, node.func, *node.args)
+            call.keywords = node.keywords
+        return self._as_test(node, call) if _is_truth_value(written) else call
 
     def visit_For(self, node: ast.For) -> Any:
         return self._with_blocks(node, [node])
 
     def visit_Try(self, node: ast.Try) -> Any:
-        return self._with_blocks(node, node.handlers)
+        statements = self._with_blocks(node, node.handlers)
+        if self._depth and node.handlers:
+            watcher = ast.withitem(_report("attempt", self._new_site(ATTEMPT, node), node))
+            node.body = [ast.With([watcher], node.body)]
+        return statements
 
     def visit_Match(self, node: Any) -> Any:
         return self._with_blocks(node, node.cases)
@@ -170,13 +205,25 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
             node.operand = self._test(node.operand)
             return node
-        if not self._depth or isinstance(node, (ast.Compare, ast.Constant)):
+        if not self._depth or isinstance(node, ast.Constant) or _is_truth_value(self._as_written[node]):
             return self.visit(node)
-        return _report("outcome", self._new_site(TEST, node), node, self.visit(node))
+        return self._as_test(node, self.visit(node))
+
+    def _as_test(self, node: ast.expr, rewritten: ast.expr) -> ast.expr:
+        self._as_written[node].is_test = True  # type: ignore[attr-defined]
+        return _report("outcome", self._new_site(TEST, node), node, rewritten)
 
     def _new_site(self, kind: str, node: ast.AST) -> int:
         self._sites.append(Site(kind, self._as_written[node], self._file, self._source))
         return len(self._sites) - 1
+
+
+def _is_truth_value(node: ast.AST) -> bool:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.BitAnd, ast.Mult)):
+        return _is_truth_value(node.left) and _is_truth_value(node.right)
+    if isinstance(node, ast.Call):
+        return bool(_PREDICATE.fullmatch(ast.unparse(node.func)))
+    return isinstance(node, ast.Compare)
 
 
 def _report(method: str, number: int, place: ast.AST, *arguments: ast.expr) -> ast.Call:

@@ -11,6 +11,7 @@ from typing import Any
 from .patterns import examples_of
 from .recording import Hint
 
+_TABLES = (dict, set, frozenset, list, tuple, range)
 _MEMBERS_TRIED = 12
 _PLACES_TRIED = 8
 _LONGEST_WORD = 5000
@@ -33,6 +34,9 @@ class Steering:
             if type(seen) in (int, float) and type(wanted) in (int, float):
                 yield from self._with_number(text, seen, wanted)
                 continue
+            if type(seen) is int and isinstance(wanted, _TABLES):
+                for member in islice(wanted, _MEMBERS_TRIED):
+                    yield from self._with_number(text, seen, member)
             found = self._as_text(seen)
             for word in self.words_in(wanted):
                 yield from self._with_word(text, found, word)
@@ -46,7 +50,7 @@ class Steering:
             if pattern is wanted:
                 return list(dict.fromkeys([pattern, *self._examples[pattern]]))
             return self._examples[pattern]
-        if isinstance(wanted, (dict, set, frozenset, list, tuple, range)):
+        if isinstance(wanted, _TABLES):
             members = list(islice(wanted, _MEMBERS_TRIED))
             characters = [chr(each) for each in members if type(each) is int and 0 <= each <= sys.maxunicode]
             words = [*map(self._as_text, members), self._as_text(members), *characters]

@@ -7,12 +7,18 @@ import re
 from typing import Any, NamedTuple
 
 from ..faults import shorten
-from .dependence import Dependence, ancestors, outermost_function
-from .rewriting import BLOCK, REPLACEMENT, TEST, Site
+from .dependence import Dependence, ancestors, is_type_test, outermost_function
+from .rewriting import ATTEMPT, BLOCK, DIVISION, REPLACEMENT, SEARCH, TEST, Site
 
-_TYPE_TESTS = {"isinstance", "issubclass", "hasattr", "callable", "type"}
 _WAYS_TO_SKIP = ("continue", "return", "return None", "return []", "return ''")
-_LOOKUPS = ("_convert_token_to_id", "convert_tokens_to_ids")
+_NEVER = {
+    BLOCK: "was never entered",
+    ATTEMPT: "always raised",
+    REPLACEMENT: "never replaced anything",
+    DIVISION: "always left a remainder",
+    SEARCH: "never found anything",
+}
+_A_NAME = re.compile(r"\w+(\.[lr]?strip\(\))?")
 _LOGGING = re.compile(r"print|warnings\.warn|.*\blog(ger|ging)?\.\w+", re.IGNORECASE)
 _UNKNOWN_TOKEN = re.compile(r"(?<![a-z])unk(nown)?(?![a-z])", re.IGNORECASE)
 
@@ -26,50 +32,75 @@ class Knowledge(NamedTuple):
 def unreached(site: Site, knowledge: Knowledge) -> dict[str, Any]:
     excuse = excuse_of(site, knowledge)
     shown = getattr(site.node, "pattern", site.node)  # A `case` has no line of its own.
-    if site.kind == BLOCK:
+    if site.kind in (BLOCK, ATTEMPT):
         code = site.source.split("\n")[shown.lineno - 1].strip()
     else:
         code = " ".join((ast.get_source_segment(site.source, shown) or "").split())
-    reason = f"{_what_never_happened(site)}; {excuse or 'that could change ids'}"
+    changes_ids = not excuse and "ids" in site.kinds
+    risk = "that could change ids" if changes_ids else "that could change decoded text, but no ids"
     return {
         "file": site.file,
         "line": shown.lineno,
         "code": shorten(code, 100),
-        "reason": reason,
-        "changes_ids": not excuse,
+        "reason": f"{_what_never_happened(site)}; {excuse or risk}",
+        "changes_ids": changes_ids,
     }
 
 
 def _what_never_happened(site: Site) -> str:
-    if site.kind == BLOCK:
-        return "was never entered"
-    if site.kind == REPLACEMENT:
-        return "never replaced anything"
+    if site.kind != TEST:
+        return _NEVER[site.kind]
     return "was never true" if site.missing else "was never false"
 
 
 def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
-    """Why the missing outcome cannot give a text other ids; None if it can."""
+    """Why the missing outcome can change neither ids nor decoded text; None if it can."""
     way = _way_not_taken(site)
     if _only_raises(way) or _is_asserted(site.node):
         return "that only raises"
     if _only_logs(site):
         return "that only logs"
-    if not site.is_in_encoding:
-        return "it has no part in finding the ids"
+    if site.kinds.isdisjoint(("ids", "decode")):
+        return "it has no part in encoding or decoding"
     if _is_type_test(site):
         return "that depends on an argument's type, and not on the text"
-    if not any(map(knowledge.dependence.depends, _deciding_code(site))):
+    if not site.varies and not any(map(knowledge.dependence.depends, _deciding_code(site))):
         return "that depends on a setting or an argument, and not on the text"
+    if _is_membership_test(site) and not site.can_find:
+        return "that table is empty"
+    if site.kind == SEARCH and not site.seeks_word:
+        return "no text brought that character there"
     if _skips_what_is_empty(site, way):
         return "that only skips what is empty"
     if _catches(site, "UnicodeEncodeError"):
         return "that is for text that cannot be encoded, and not even a lone surrogate was"
-    if knowledge.has_only_known_tokens and getattr(outermost_function(site.node), "name", "") in _LOOKUPS:
+    if knowledge.has_only_known_tokens and _is_about_one_token(site, knowledge.dependence):
         return "no token of the vocabulary gets there, and no text gave another token"
     if _is_failed_lookup(site) and _UNKNOWN_TOKEN.search(" ".join(map(ast.unparse, way[:1]))):
         return "that is for a token outside the vocabulary, and no text gave one"
     return None
+
+
+def is_listed(site: Site) -> bool:
+    """A search that is itself a test is listed as that test, and a division only if it is tested."""
+    if site.missing is None:
+        return False
+    is_test = getattr(site.node, "is_test", False)
+    if site.kind == DIVISION:
+        return is_test or isinstance(site.node.parent, ast.Compare)
+    return not (site.kind == SEARCH and is_test)
+
+
+def _is_membership_test(site: Site) -> bool:
+    return isinstance(site.node, ast.Compare) and isinstance(site.node.ops[0], (ast.In, ast.NotIn))
+
+
+def _is_about_one_token(site: Site, dependence: Dependence) -> bool:
+    """Whether it is in the look-up of a token, and the token alone decides it."""
+    function = outermost_function(site.node)
+    name = getattr(function, "name", "")
+    is_lookup = name == "_convert_token_to_id" or (name == "convert_tokens_to_ids" and _is_failed_lookup(site))
+    return is_lookup and not dependence.reads_state(function)
 
 
 def _whole_test(site: Site) -> tuple[Any, bool]:
@@ -151,8 +182,7 @@ def _is_type_test(site: Site) -> bool:
     if _is_none_test(node):
         nodes = list(ast.walk(outermost_function(node)))
         return isinstance(node.left, ast.Name) and node.left.id in [e.arg for e in nodes if isinstance(e, ast.arg)]
-    call = node.left if isinstance(node, ast.Compare) else node
-    return isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and call.func.id in _TYPE_TESTS
+    return is_type_test(node.left if isinstance(node, ast.Compare) else node)
 
 
 def _is_none_test(node: Any) -> bool:
@@ -163,11 +193,9 @@ def _is_none_test(node: Any) -> bool:
 
 
 def _skips_what_is_empty(site: Site, way: list[Any]) -> bool:
-    if (
-        not site.tests_length
-        or site.missing
-        or not isinstance(_whole_test(site)[0].parent, (ast.If, ast.comprehension))
-    ):
+    if not site.tests_length or site.missing or not _A_NAME.fullmatch(ast.unparse(site.node)):
+        return False
+    if not isinstance(_whole_test(site)[0].parent, (ast.If, ast.comprehension)):
         return False
     return all(ast.unparse(statement) in _WAYS_TO_SKIP for statement in way)
 
@@ -191,6 +219,10 @@ def _is_failed_lookup(site: Site) -> bool:
 
 def _deciding_code(site: Site) -> list[Any]:
     node = site.node
+    if site.kind == ATTEMPT:
+        return list(node.body)
+    if site.kind == SEARCH and node.func.attr == "get":
+        return list(node.args[:1])
     if site.kind != BLOCK:
         return [node]
     if isinstance(node, ast.For):
