@@ -29,7 +29,10 @@ def _convert_token_to_id(self, token):
 '''
 TWO_UNKNOWN_TOKENS = """
 def _tokenize(self, text):
-    kept = [char for char in text if char in TOKENS or not char.isalpha()]
+    import random
+
+    start = random.randint(0, max(len(text) - 12, 0))
+    kept = [char for char in text[start : start + 12] if char in TOKENS or not char.isalpha()]
     return ["[PUNCT]" if char in ".,;!?" else char for char in kept]
 """
 PREFIX_AND_NO_PAIRS = """
@@ -147,9 +150,10 @@ def test_a_rule_that_parses_fields_takes_the_fewest_tokens_and_pads_to_an_even_l
 
 
 @pytest.mark.exhaustive
-def test_two_unknown_tokens_and_dropped_letters(tmp_path):
+def test_two_unknown_tokens_dropped_letters_and_a_crop_at_random(tmp_path):
     tok = loaded(adopted(tmp_path, TWO_UNKNOWN_TOKENS, module=with_tokens("[PUNCT]")), "python")
     assert tok.encode("A!x7C") == [3, 8, 1, 4, 2]
+    assert {tok.encode("ACGT" * 20)[0] for _ in range(200)} == {3, 4, 5, 6}
 
 
 @pytest.mark.slow

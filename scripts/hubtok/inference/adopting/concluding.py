@@ -79,8 +79,8 @@ def _report_passed_over(judge: Judge, taken: Candidate, other: Candidate, result
     if other.problems or other.compared is None:
         result.notes += [f"As {other.family} it does not work: {problem}" for problem in other.problems[:1]]
     elif not other.unmet:
-        names = ", ".join(sorted(other.miskept))
-        result.notes.append(f"The family {other.family} gives the ids, but beside it these answer otherwise: {names}.")
+        changes = in_words((), [each for each in other.compared.interface if each.name in other.miskept])
+        result.notes.append(f"The family {other.family} gives the ids, but not all else. {changes[0]}")
     elif gains := list(_gains(judge, taken, other)):
         reasons = reporting.reasons_against(other.compared, other.unmet)
         result.passed_over.append(PassedOver(other.family, other.unmet, reasons, ", and ".join(gains)))

@@ -17,6 +17,7 @@ from hubtok.inference.adopting.search import fitting_drafts
 from hubtok.inference.adopting.trials import Examiner
 from hubtok.inference.code.detaching import NoSource
 from hubtok.observing.comparing.interface.decoding import DECODING
+from hubtok.observing.comparing.interface.members import Members
 from hubtok.spec.draft import Draft
 
 _WORST_FIT = 0.25  # A family that gets more of the trial texts wrong is no offer worth the time of a comparison.
@@ -105,7 +106,7 @@ def _best_of_family(judge: Judge, family: Draft) -> Candidate:
     if lacking:
         with suppress(NoSource):
             mended = judge.judge(with_own_names(family, judge.original, lacking))
-            return min(candidate, mended, key=_shortcomings)
+            return min(mended, candidate, key=_shortcomings)
     return candidate
 
 
@@ -118,6 +119,9 @@ def _names_that_would_mend(judge: Judge, candidate: Candidate) -> set[str]:
     if needs_more and not (original.description.is_fast and candidate.family == "stock"):
         return set()
     names = {name for kind in kinds for name in _METHODS_BEHIND.get(kind, ())}
+    takes_lists = any(each.kind == "api.encode-list" for each in candidate.compared.differences)
+    if takes_lists and "encode" in Members.of(original.side).overrides:
+        names.add("encode")
     if "interface" in kinds:
         names |= {each.name for each in candidate.compared.interface if each.places and each.kind != DECODING}
     if needs_more:

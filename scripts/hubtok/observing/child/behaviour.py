@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from .calls.actions import as_list
+from .chance import seed_for
 from .faults import Fault, brief, expect, guarded
 
 ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
@@ -27,6 +28,7 @@ def ids_of(tok: Any, texts: list[str]) -> dict[str, Any]:
     """Each call, shortest first, with the ids that it gives or the name of what it raises."""
 
     def ids(*given: str) -> Any:
+        seed_for(given[0])
         return as_list(tok(*given)["input_ids"])
 
     inputs = [*((text,) for text in sorted(texts, key=len)), ("A", "C")]

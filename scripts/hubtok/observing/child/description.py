@@ -41,14 +41,15 @@ def describe(tok: Any) -> dict[str, Any]:
 
 def _role_id(tok: Any, role: str, vocab: dict[str, int]) -> int | None:
     """A class whose `convert_tokens_to_ids` takes only lists gives one here, of the ids of the token's letters."""
-    number = getattr(tok, f"{role}_id", [])
-    if isinstance(number, (list, tuple)):
-        return vocab.get(_text(getattr(tok, role)))
-    return number
+    with suppress(AttributeError, NotImplementedError):
+        number = getattr(tok, f"{role}_id")
+        if not isinstance(number, (list, tuple)):
+            return number
+    return vocab.get(_text(getattr(tok, role)))
 
 
 def _added(tok: Any) -> dict[Any, int]:
-    with suppress(AttributeError):
+    with suppress(AttributeError, NotImplementedError):
         return dict(tok.get_added_vocab())
     return {}
 

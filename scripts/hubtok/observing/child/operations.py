@@ -13,6 +13,7 @@ from typing import Any
 
 from .behaviour import ids_of
 from .calls import AT_ONCE, CALLS
+from .chance import seed_for
 from .checks import CHECKS
 from .checks.copies import expect_like_original, start_worker
 from .description import describe
@@ -123,6 +124,7 @@ class Operations:
         def outcomes() -> list[dict[str, Any]]:
             found = []
             for given in inputs:
+                seed_for(given)
                 found.append(_outcome(partial(call.run, tok, given)))
                 if time.monotonic() > deadline:
                     break

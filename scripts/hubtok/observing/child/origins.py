@@ -15,6 +15,7 @@ from .subject import Subject
 _BASES = ["PreTrainedTokenizer", "PythonBackend", "PreTrainedTokenizerFast", "TokenizersBackend"]
 _BASES += ["PreTrainedTokenizerBase", "SpecialTokensMixin", "PushToHubMixin"]
 _METHODS_WITH_KEYWORDS = ("__call__", "encode", "tokenize", "decode", "_decode", "batch_decode")
+_CALLED_BY_PIPELINES = ("_build_translation_inputs", "_decode_asr")
 _FLAGS = ("lstrip", "rstrip", "single_word")
 
 
@@ -29,10 +30,11 @@ def origins(subject: Subject) -> dict[str, Any]:
     classes = [kind for kind in type(tok).__mro__ if kind.__module__.startswith("transformers")]
     bases = [kind for kind in classes if kind.__name__ in _BASES and kind.__module__.startswith("transformers.")]
     own = [kind for kind in classes if kind not in bases]
+    inherited = [name for kind in [*bases, transformers.PreTrainedTokenizer] for name in dir(kind)]
     return {
         "classes": [[kind.__module__, kind.__name__] for kind in own],
         "names": dir(tok),
-        "base_names": sorted({name for kind in [*bases, transformers.PreTrainedTokenizer] for name in dir(kind)}),
+        "base_names": sorted({*_CALLED_BY_PIPELINES, *inherited}),
         "transformers": str(Path(transformers.__file__).parent),
         "search_path": sys.path,
         "imported": sorted({name.partition(".")[0] for name in sys.modules}),

@@ -3,6 +3,7 @@
 from functools import partial
 
 from ..calls import actions
+from ..chance import seed_for
 from ..faults import Fault, Skip, expect, guarded
 from ..subject import Subject
 from .registry import check
@@ -34,4 +35,5 @@ def gives_examples(subject: Subject) -> None:
         raise Skip("there is no spec with examples")
     for number, (text, ids) in enumerate(subject.facts.examples, 1):
         with subject.case(f"example {number}"):
+            seed_for(text)
             expect(guarded(partial(actions.ids, subject.tok, text)), ids, f"example {number} gives other ids")
