@@ -8,8 +8,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from templates.engines.bytes import _Engine as _Engine
-
 DEFAULTS: dict[str, Any] = {"model_input_names": ["input_ids", "attention_mask"]}
 NAMED_TOKENS: dict[str, str] = {}
 FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json"}
@@ -30,3 +28,4 @@ DECODED_REPLACEMENTS: dict[str, str] = {}
 WARM_UP: int = 0
 CHECKSUM: int = 0
 ENGINE_SETTINGS: dict[str, Any] = {}
+_Engine: Any = None

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from templates.engines.base import Row
 from templates.engines.letters import _code_points, _LetterEngine, _table_by_code_point
@@ -14,9 +13,9 @@ from templates.engines.letters import _code_points, _LetterEngine, _table_by_cod
 class _Engine(_LetterEngine):
     """Each character is changed, and then has its own id or `unknown_id`."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range], **settings: Any) -> None:
-        super().__init__(backend, ordinary_ids, **settings)
-        ids = {ord(letter): token_id for token_id, letter in self.spellings().items() if len(letter) == 1}
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        ids = {ord(letter): token_id for letter, token_id in self.ids.items() if len(letter) == 1}
         self.gap_id = max([self.unknown_id, *ids.values()]) + 1  # It keeps runs of unknowns apart, and is then removed.
         if self.gap:
             ids[ord(self.gap)] = self.gap_id

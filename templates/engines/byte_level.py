@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from templates.core.byte_strings import _RESPELLED
+from itertools import accumulate
 
-_BYTE_OF_CODE = {ord(letter): byte for byte, letter in _RESPELLED.items()}
+import numpy as np
+
+from templates.core.byte_strings import _BYTE_OF_LETTER
+from templates.engines.base import _BaseEngine
+
+_LETTERS = "".join(_BYTE_OF_LETTER)  # That of each byte.
 
 
-def _bytes_of(spelling: str) -> bytes:
-    return spelling.translate(_BYTE_OF_CODE).encode("latin-1")
-
-
-def _spelling_of(data: bytes) -> str:
-    return data.decode("latin-1").translate(_RESPELLED)
+class _ByteLevelEngine(_BaseEngine):
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        """They are translated as one text, which is several times as fast."""
+        byte_of_code = np.zeros(ord(max(_LETTERS)) + 1, np.uint8)
+        byte_of_code[list(map(ord, _LETTERS))] = range(256)
+        joined = byte_of_code.take(np.frombuffer("".join(spellings).encode("utf-16-le"), "<u2")).tobytes()
+        ends = list(accumulate(map(len, spellings)))
+        return [joined[start:end] for start, end in zip([0, *ends], ends)]

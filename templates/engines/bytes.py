@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from templates.engines.base import Row
 from templates.engines.changing import _ChangingEngine
@@ -16,8 +15,8 @@ _HIGHEST_UTF8_BYTE = 0xF4
 class _Engine(_ChangingEngine):
     """A byte's id is its value plus `first_id`: with `first_id` 4, "hi" is [108, 109]."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range], *, first_id: int, **changes: Any) -> None:
-        super().__init__(backend, ordinary_ids, **changes)
+    def __init__(self, *args: Any, first_id: int, **changes: Any) -> None:
+        super().__init__(*args, **changes)
         self.first_id = first_id
         # A table for bytes.translate. It is used only if no byte of UTF-8 has an id that wraps around.
         self.id_of_byte = bytes((byte + first_id) % 256 for byte in range(256))
@@ -31,5 +30,5 @@ class _Engine(_ChangingEngine):
             return [text.translate(self.id_of_byte) for text in texts]
         return [np.frombuffer(text, np.uint8).astype(np.int32) + self.first_id for text in texts]
 
-    def token_bytes(self) -> dict[int, bytes]:
-        return {self.first_id + byte: bytes([byte]) for byte in range(256)}
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        return [bytes([byte]) for byte in range(256)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tokenizers import Tokenizer
+from typing import Any
 
 from templates.engines.base import Row, _BaseEngine
 
@@ -10,10 +10,8 @@ from templates.engines.base import Row, _BaseEngine
 class _ChangingEngine(_BaseEngine):
     """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
-    ) -> None:
-        super().__init__(backend, ordinary_ids)
+    def __init__(self, *args: Any, changes: dict[str, str], ascii_only: bool) -> None:
+        super().__init__(*args)
         self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
 
@@ -21,7 +19,8 @@ class _ChangingEngine(_BaseEngine):
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
+        other_rows = iter(self.encode_by_backend([text for text in texts if not text.isascii()]))
+        return [next(ascii_rows if text.isascii() else other_rows) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
         """The ids of texts that are not left to the backend. The changes are not yet made."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from tokenizers import Regex, normalizers
 
-from templates.engines.short_tokens import _END, _Segments
+from templates.engines.segments import _END, _Segments
 
 _RUN_UP = 12  # How many symbols are read before a stretch, to guess the state that it starts in.
 _NO_CLASS_YET = 255

@@ -4,28 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from tokenizers import Tokenizer
-
 from templates.engines.base import Row
-from templates.engines.byte_level import _bytes_of
+from templates.engines.byte_level import _ByteLevelEngine
 from templates.engines.changing import _ChangingEngine
 from templates.engines.longest_match import _LongestMatch
 
 
-class _Engine(_ChangingEngine):
+class _Engine(_ChangingEngine, _ByteLevelEngine):
     """With the tokens "th", "the" and "n", the text "then" is "the" and "n"."""
 
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        strips: bool,
-        has_words: bool,
-        longest_word: int | None,
-        **changes: Any,
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **changes)
+    def __init__(self, *args: Any, strips: bool, has_words: bool, longest_word: int | None, **changes: Any) -> None:
+        super().__init__(*args, **changes)
         self.strips = strips
         self.has_words = has_words
         self.longest_word = longest_word
@@ -41,14 +30,11 @@ class _Engine(_ChangingEngine):
         if self.longest_word is not None:
             for number, text in enumerate(prepared):
                 if max(map(len, text.split(b" "))) >= self.longest_word:  # With its space, that may be too long.
-                    rows[number] = self.encode_by_backend(texts[number])
+                    rows[number] = self.encode_by_backend([texts[number]])[0]
         return rows
 
     def _matchable_tokens(self) -> dict[int, bytes]:
         """To cut a text into words comes to the same as to leave out the tokens that would span two."""
         if not self.has_words:
-            return self.token_bytes()
-        return {token_id: token for token_id, token in self.token_bytes().items() if b" " not in token[1:]}
-
-    def token_bytes(self) -> dict[int, bytes]:
-        return {token_id: _bytes_of(spelling) for token_id, spelling in self.spellings().items()}
+            return self.token_bytes
+        return {token_id: token for token_id, token in self.token_bytes.items() if b" " not in token[1:]}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from templates.accelerator.runs import _concatenated
 from templates.engines.base import Row
@@ -34,17 +33,9 @@ class _LetterEngine(_ChangingEngine):
     `changes` is for ASCII. What another character becomes is asked of the backend, when it is first met.
     """
 
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        unknown_id: int,
-        fuse_unknown: bool,
-        gap: str,
-        **changes: Any,
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **changes)
+    def __init__(self, *args: Any, unknown_id: int, fuse_unknown: bool, gap: str, **changes: Any) -> None:
+        super().__init__(*args, **changes)
+        self.ids = {word: token_id for token_id, word in self.spellings().items()}
         self.unknown_id = unknown_id
         self.fuse_unknown = fuse_unknown
         self.gap = gap

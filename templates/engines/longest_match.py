@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from templates.engines.base import Row
-from templates.engines.short_tokens import _END, _KEY_SIZE, _Segments, _ShortTokens
-from templates.engines.trie import _CHUNK, _Trie
+from templates.engines.segments import _CHUNK, _END, _at_each_place, _rows_ending_in, _Segments
+from templates.engines.short_tokens import _KEY_SIZE, _ShortTokens
+from templates.engines.trie import _Trie
 
 _FEWEST_BYTES_FOR_NUMPY = 2000
 _FEWEST_SEGMENTS_FOR_NUMPY = 100
@@ -43,8 +44,7 @@ class _LongestMatch:
         spare_bytes = _END * (_KEY_SIZE - 1)
         joined = _END.join([*texts, spare_bytes])
         ids = self._cut_joined(joined, len(joined) - len(spare_bytes))
-        ends = np.flatnonzero(ids == self.end_id).tolist()
-        return [ids[previous_end + 1 : end] for previous_end, end in zip([-1, *ends], ends)]
+        return list(_rows_ending_in(self.end_id, ids))
 
     def _cut_joined(self, text: bytes, size: int) -> np.ndarray:
         """Each id is written at the place where its token starts. At the end they are gathered from there."""
@@ -67,7 +67,7 @@ class _LongestMatch:
     def _segment_starts(self, text: bytes, size: int) -> np.ndarray:
         """Whether a segment starts at each place. The place past the end counts as a start."""
         is_start = np.ones(size + 1, bool)
-        pair_at: np.ndarray = np.ndarray(size, "<u2", text, strides=(1,))
+        pair_at = _at_each_place(text, "<u2")[:size]
         for start in range(0, size, _CHUNK):
             pairs = pair_at[start : start + _CHUNK]
             self.is_in_no_token.take(pairs, out=is_start[start + 1 : start + 1 + _CHUNK], mode="wrap")
@@ -90,7 +90,7 @@ class _LongestMatch:
     def _cut_last_segments(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, np.ndarray]:
         """The places and ids of the tokens in the few segments that are left. They are cut as one text."""
         starts, stops = segments
-        joined = _END.join([text[start:stop] for start, stop in zip(starts.tolist(), stops.tolist())])
+        joined = _END.join(segments.bytes_in(text))
         ids = self.trie.cut_long_text(joined)
         sizes = self.trie.size_of.take(ids)
         places_in_joined = sizes.cumsum() - sizes

@@ -13,6 +13,10 @@ _WALL = _EMPTY - 1  # Another. It merges with nothing, so it keeps two rows apar
 _PLACE_BITS = 9
 _LAST_PLACE = 2**_PLACE_BITS - 1
 
+_CELLS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
+_WIDEST_LANE = 256
+_OVERLAP = 64  # Of two windows over a longer row.
+
 
 def _pair_keys(left_ids: np.ndarray, right_ids: np.ndarray) -> np.ndarray:
     return left_ids.astype(np.int64) << _ID_BITS | right_ids.astype(np.int64)
@@ -55,36 +59,49 @@ class _PairTable:
 class _Merger:
     def __init__(self, *, left_ids: np.ndarray, right_ids: np.ndarray, merged_ids: np.ndarray) -> None:
         """The three arrays have an entry for each merge, in the order of the ranks."""
-        ranks = np.arange(len(merged_ids))
-        self.pairs = _PairTable(_pair_keys(left_ids, right_ids), ranks)
+        self.pairs = _PairTable(_pair_keys(left_ids, right_ids), np.arange(len(merged_ids)))
         self.merged_id_of_rank = merged_ids
-        self.first_rank_using = np.full(np.max([left_ids, right_ids, merged_ids], initial=0) + 1, _NO_MERGE)
-        np.minimum.at(self.first_rank_using, left_ids, ranks)
-        np.minimum.at(self.first_rank_using, right_ids, ranks)
 
-    def merge(self, rows: _FlatRows) -> _FlatRows:
-        """For many short rows. It is fastest with the longest row first."""
+    def merge(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
+        """The rows that it could merge, and which those are. It is fastest with the longest row first."""
+        if rows.lengths.max() > _WIDEST_LANE:
+            return self._merge_in_windows(rows)
+        cells = self._merged_cells(rows)
+        is_token = cells != _EMPTY
+        return _FlatRows(cells[is_token], is_token.sum(axis=1)), np.ones(len(cells), bool)
+
+    def _merged_cells(self, rows: _FlatRows) -> np.ndarray:
         lanes = _Lanes(rows, self.pairs)
         while lanes.unfinished:
             cells, ranks = lanes.best_pairs()
             lanes.join(cells, self.merged_id_of_rank.take(ranks))
-        return lanes.rows()
+        return lanes.ids.reshape(-1, lanes.count).T
 
-    def merge_by_rank(self, rows: _FlatRows) -> _FlatRows | None:
-        """For long rows of few letters, such as DNA. They share one lane, and a round merges all pairs of one rank.
+    def _merge_in_windows(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
+        """For long rows, such as DNA. Windows that overlap are merged apart, and spliced at a token that both have.
 
-        That is the same as merging those one by one, unless the new token is part of a better pair. Then it gives None.
+        That is exact: tokens are what merging gives if each two neighbours are what merging their own text gives, and
+        here each two are neighbours in some window. A row is left out if two of its windows share no token.
         """
+        step = _WIDEST_LANE - _OVERLAP
         ids = np.insert(rows.ids, rows.lengths.cumsum(), _WALL)
-        lane = _Lanes(_FlatRows(ids, np.array([len(ids)])), self.pairs)
-        while (rank := int(lane.priority.min()) >> _PLACE_BITS) != _NO_MERGE:
-            merged_id = self.merged_id_of_rank[rank]
-            if self.first_rank_using[merged_id] < rank:
-                return None
-            lane.join(lane.pairs_of_best_rank(rank), merged_id)
-        ids = lane.rows().ids
+        padded = np.pad(ids, (0, _WIDEST_LANE), constant_values=_WALL)
+        windows = np.lib.stride_tricks.sliding_window_view(padded, _WIDEST_LANE)[::step]
+        groups = np.array_split(windows, min(windows.size // _CELLS_AT_ONCE + 1, len(windows)))
+        cells = np.concatenate(
+            [self._merged_cells(_FlatRows(group.ravel(), np.full(len(group), _WIDEST_LANE))) for group in groups]
+        )
+        tails, heads = cells[:-1, step:_WIDEST_LANE], cells[1:, :_OVERLAP]
+        is_shared = (tails == heads) & (heads != _EMPTY)
+        np.copyto(heads, tails, where=np.arange(_OVERLAP) < is_shared.argmax(axis=1)[:, np.newaxis])
+
+        is_merged = np.ones(len(rows.lengths), bool)
+        failed_places = (np.flatnonzero(~is_shared.any(axis=1)) + 1) * step
+        is_merged[(rows.lengths + 1).cumsum().searchsorted(failed_places, side="right")] = False
+        ids = cells[:, :step].ravel()[: len(ids)]
+        ids = ids[(ids != _EMPTY) & is_merged.repeat(rows.lengths + 1)]
         is_wall = ids == _WALL
-        return _FlatRows(ids[~is_wall], np.diff(np.flatnonzero(is_wall), prepend=-1) - 1)
+        return _FlatRows(ids[~is_wall], np.diff(np.flatnonzero(is_wall), prepend=-1) - 1), is_merged
 
 
 class _Lanes:
@@ -118,14 +135,6 @@ class _Lanes:
         best = best.take(lanes).astype(np.intp)
         return (best & _LAST_PLACE) * self.count + lanes, best >> _PLACE_BITS
 
-    def pairs_of_best_rank(self, rank: int) -> np.ndarray:
-        """The cells where those pairs start, in a single lane. Where they overlap, as in "aaaa", every other one."""
-        cells = np.flatnonzero(self.priority <= rank << _PLACE_BITS | _LAST_PLACE)
-        starts_chain = np.append(True, cells[1:] != cells[:-1] + self.size.take(cells[:-1]))
-        numbers = np.arange(len(cells))
-        first_of_chain = np.maximum.accumulate(np.where(starts_chain, numbers, 0))
-        return cells[(numbers - first_of_chain) & 1 == 0]
-
     def join(self, cells: np.ndarray, merged_ids: np.ndarray) -> None:
         """Join the token in each of the cells with the next, and rank the two pairs that the new token is in."""
         size = self.size.take(cells).astype(np.intp)
@@ -142,8 +151,3 @@ class _Lanes:
         firsts, seconds = np.concatenate([before, cells]), np.concatenate([cells, after])
         ranks = self.pairs.ranks_of(_pair_keys(self.ids.take(firsts), self.ids.take(seconds)))
         self.priority[firsts] = ranks << _PLACE_BITS | self.priority.take(firsts) & _LAST_PLACE
-
-    def rows(self) -> _FlatRows:
-        ids = self.ids.reshape(-1, self.count).T
-        is_token = ids != _EMPTY
-        return _FlatRows(ids[is_token], is_token.sum(axis=1))

@@ -1,68 +1,75 @@
-"""For engines that cut a text into independent pieces, and merge each."""
+"""For engines that split a text into independent pieces, and merge each."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from logging import getLogger
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from templates.engines.base import Row, _BaseEngine
+from templates.engines.base import Row, _BaseEngine, _strings_in
 from templates.engines.flat_rows import _FlatRows
-from templates.engines.pieces import _PieceEncoder
-from templates.engines.short_tokens import _END, _Segments
+from templates.engines.free_cuts import _FreeCuts
+from templates.engines.merging import _CELLS_AT_ONCE, _WIDEST_LANE, _Merger
+from templates.engines.piece_cache import _END_ID, _PieceCache
+from templates.engines.segments import _END, _rows_ending_in, _Segments
 
-_FEWEST_BYTES_TO_MERGE_IN_NUMPY = 3000
-_BYTES_AT_ONCE = 2**20  # This bounds the memory that a call needs, except for a text that cannot be cut in parts.
+_FEWEST_BYTES_FOR_NUMPY = 2000
+_BYTES_AT_ONCE = 2**20  # This bounds the memory that a call needs, except for a text that cannot be split in parts.
+_BYTES_TO_REMEMBER = 2**22  # When the pieces in a cache have so many, a new one is begun.
+_FEWEST_LANES = 100  # The backend merges fewer pieces faster than numpy does.
 _LETTER_BEFORE_SPACE = re.compile(b"[a-z](?= )")
 
 
-def _segments_from(is_start: np.ndarray) -> _Segments:
-    bounds = np.flatnonzero(np.append(is_start, True))
-    return _Segments(bounds[:-1], bounds[1:])
-
-
 class _PiecewiseEngine(_BaseEngine):
-    """Much text is encoded with numpy, and a little by the backend, which is faster then and needs no tables."""
+    """A little text goes to the backend. More is joined, about a megabyte at a time, and takes three steps.
 
-    # Whether a long text may be cut in two between a small ASCII letter and a space.
+    1. It is split into pieces: any stretches that can be merged on their own.
+    2. The cache gives the ids of the pieces that have been met before.
+    3. The others are merged, and put into the cache.
+    """
+
+    # Whether a long text may be split in two between a small ASCII letter and a space.
     cuts_before_spaces = False
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
-        super().__init__(backend, ordinary_ids)
-        self._piece_encoder: _PieceEncoder | None = None
+    def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
+        super().__init__(backend, model_json)
+        self.model_alone = Tokenizer(backend.model)
+        # A call takes a cache from here, and puts it back if all went well. So no two threads ever share one.
+        self.idle_caches: list[_PieceCache] = []
+        # The merger takes as long to build as the backend takes for about so many bytes, which it gets first.
+        self.bytes_before_merger = backend.get_vocab_size(False)
 
-    @property
-    def piece_encoder(self) -> _PieceEncoder:
-        if self._piece_encoder is None:
-            self._piece_encoder = _PieceEncoder(self.backend.model, self.whole_pieces(), self.unmerged, self.spelled)
-        return self._piece_encoder
-
-    # A family provides these four.
+    # A family provides these three.
     def segments(self, text: bytes) -> _Segments | None:
-        """Where normalized texts are cut into pieces. None if it cannot tell.
-
-        Each text ends in _END, which is a piece too. A piece is any stretch that can be merged on its own.
-        """
-        raise NotImplementedError
-
-    def whole_pieces(self) -> dict[bytes, int]:
-        """The tokens that a piece with the same bytes always becomes, in the order of their ids."""
+        """The pieces of normalized texts that each end in _END, which is a piece too. None if it cannot tell."""
         raise NotImplementedError
 
     def unmerged(self, pieces: _FlatRows) -> _FlatRows:
         """The ids of each piece before anything is merged. The pieces are rows of bytes."""
         raise NotImplementedError
 
-    def spelled(self, piece: bytes) -> str:
-        """A piece as the model expects it."""
+    def merged_by_backend(self, pieces: list[bytes]) -> list[list[int]]:
         raise NotImplementedError
 
+    @cached_property
+    def free_cuts(self) -> _FreeCuts:
+        return _FreeCuts(list(self.token_bytes.values()))
+
+    @cached_property
+    def merger(self) -> _Merger:
+        id_of = {token: token_id for token_id, token in enumerate(_strings_in(self.vocabulary_json))}
+        halves = _strings_in(self.merges_json)
+        half_ids = np.fromiter(map(id_of.__getitem__, halves), np.int64)
+        merged_ids = np.fromiter(map(id_of.__getitem__, map(bytes.__add__, halves[::2], halves[1::2])), np.int64)
+        return _Merger(left_ids=half_ids[::2], right_ids=half_ids[1::2], merged_ids=merged_ids)
+
     def is_worth_numpy(self, texts: list[bytes]) -> bool:
-        return sum(map(len, texts)) >= _FEWEST_BYTES_TO_MERGE_IN_NUMPY
+        return sum(map(len, texts)) >= _FEWEST_BYTES_FOR_NUMPY
 
     def encode_normalized(self, texts: list[bytes]) -> list[Row] | None:
         """None if the backend must do it."""
@@ -72,9 +79,8 @@ class _PiecewiseEngine(_BaseEngine):
             joined = _END.join([*batch, b""])
             segments = self.segments(joined)
             if segments is None:
-                getLogger("hubtok").debug("Encoding by the backend, since the engine has no class for a character.")
                 return None
-            rows += self.piece_encoder.encode(joined, segments)
+            rows += _rows_ending_in(_END_ID, self._ids_of(joined, segments))
         if len(rows) == len(texts):
             return list(rows)
         next_row = iter(rows).__next__
@@ -88,6 +94,44 @@ class _PiecewiseEngine(_BaseEngine):
             cuts.append(letter.end())
         return [text[start:stop] for start, stop in zip(cuts, [*cuts[1:], len(text)])]
 
+    def _ids_of(self, text: bytes, segments: _Segments) -> np.ndarray:
+        cache = self._cache_with_room_for(len(text))
+        first_new_number = len(cache.number_of)
+        numbers, new_pieces = cache.number(text, segments)
+        for places, rows in self._merged(new_pieces):
+            cache.store(first_new_number + places, rows)
+        ids = cache.ids_of(numbers)
+        if len(text) < _BYTES_TO_REMEMBER:
+            self.idle_caches.append(cache)
+        return ids
+
+    def _cache_with_room_for(self, size: int) -> _PieceCache:
+        try:
+            cache = self.idle_caches.pop()
+        except IndexError:
+            return _PieceCache(max(size, _BYTES_TO_REMEMBER))
+        return cache if cache.room >= size else self._cache_with_room_for(size)
+
+    def _merged(self, pieces: list[bytes]) -> Iterator[tuple[np.ndarray, _FlatRows]]:
+        """Groups of places in `pieces`, each with the ids of the pieces there."""
+        sizes = np.fromiter(map(len, pieces), np.intp)
+        self.bytes_before_merger -= int(sizes.sum())
+        is_done = np.zeros(len(pieces), bool)
+        if self.bytes_before_merger < 0:
+            for places in _groups_by_size(np.where(self.suits_merger(pieces), sizes, 0)):
+                joined = b"".join([pieces[place] for place in places.tolist()])
+                unmerged = self.unmerged(_FlatRows(np.frombuffer(joined, np.uint8), sizes.take(places)))
+                rows, is_done[places] = self.merger.merge(unmerged)
+                yield places[is_done[places]], rows
+        places = np.flatnonzero(~is_done)
+        lists = self.merged_by_backend([pieces[place] for place in places.tolist()])
+        lengths = np.fromiter(map(len, lists), np.intp)
+        yield places, _FlatRows(np.fromiter(chain.from_iterable(lists), np.int32), lengths)
+
+    def suits_merger(self, pieces: list[bytes]) -> list[bool] | bool:
+        """Whether the model makes each piece's ids by merging alone."""
+        return True
+
 
 def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
     ends = np.cumsum([len(text) + 1 for text in texts]).tolist()
@@ -96,3 +140,17 @@ def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
         stop = bisect_right(ends, ends[first] + _BYTES_AT_ONCE)
         yield texts[first:stop]
         first = stop
+
+
+def _groups_by_size(sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """The places of the pieces that numpy merges faster than the backend, in groups of like size. None has size 0."""
+    longest_first = np.argsort(-sizes)[: np.count_nonzero(sizes)]
+    wide, narrow = np.split(longest_first, [np.count_nonzero(sizes > _WIDEST_LANE)])
+    if sizes.take(wide).sum() > _FEWEST_LANES * _WIDEST_LANE:
+        yield wide
+    # A group takes a round for each merge of its longest piece. So the few longest are left out.
+    narrow = narrow[_FEWEST_LANES:]
+    while len(narrow) > _FEWEST_LANES:
+        count = _CELLS_AT_ONCE // int(sizes[narrow[0]])
+        yield narrow[:count]
+        narrow = narrow[count:]

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from templates.engines.short_tokens import _END
-
-_CHUNK = 2**14  # Long arrays are worked in chunks of this size, which stay in the processor's cache.
+from templates.engines.segments import _CHUNK, _END
 
 _ROOT = 0
 

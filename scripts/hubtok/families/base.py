@@ -74,7 +74,7 @@ class Family(ABC):
     """Keys outside [vocab] that other families take, and it does not."""
     drafter: ClassVar[Drafter]
     engine: ClassVar[str | None] = None
-    """The file in templates/engines that encodes for it, without .py. Without one, the backend takes every call."""
+    """The name of its engine, whose file `engine_file` gives. Without one, the backend takes every call."""
     reads_sentencepiece: ClassVar[bool] = False
 
     keys: Vocab
@@ -211,6 +211,10 @@ class Family(ABC):
     @abstractmethod
     def summary(self) -> str:
         """One sentence, with no text of the user's in it, for the module and the card."""
+
+    def engine_file(self) -> str | None:
+        """The file in templates/engines, without .py. A family may have several, each for what some specs reach."""
+        return self.engine
 
     def engine_settings(self) -> list[Setting]:
         """The keyword arguments of the engine."""

@@ -46,7 +46,7 @@ def chosen_sections(family: Family, *, copies_files: bool) -> list[Section]:
     }
     paths = [path for path, wanted in is_wanted.items() if wanted]
     if family.is_accelerated:
-        paths += [*(f"accelerator/{name}" for name in _of_accelerator(family.spec)), f"engines/{family.engine}"]
+        paths += [*(f"accelerator/{name}" for name in _of_accelerator(family.spec)), f"engines/{family.engine_file()}"]
     return sections(paths)
 
 

@@ -1,9 +1,10 @@
 """Byte-pair encoding, from ranks as in tiktoken or from a list of merges as in GPT-2."""
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from hubtok.families.base import Family, Pipeline, Setting
-from hubtok.families.bpe.automata import automata_of
+from hubtok.families.bpe.automata import Automata, automata_of
 from hubtok.families.bpe.classes import Classified, classified
 from hubtok.families.bpe.drafts import BpeDrafter
 from hubtok.families.bpe.patterns import for_oniguruma, pieces
@@ -193,28 +194,32 @@ class Bpe(Family):
             made = {token for token in long_tokens if [part.value for part in model.tokenize(token)] == [token]}
         return sorted(index for token, index in long_tokens.items() if token not in made)
 
+    @cached_property
+    def _automata(self) -> Automata | None:
+        return automata_of(self.classified)
+
+    def engine_file(self) -> str:
+        return "bpe_by_backend" if self._automata is None else "bpe"
+
     def engine_settings(self) -> list[Setting]:
-        automata = automata_of(self.classified)
-        cutter = None
-        if automata is not None:
-            cutter = {
-                "sets": self.classified.sets,
-                "signatures": self.classified.signatures,
-                "backward": list(map(_as_row, automata.backward)),
-                "forward": list(map(_as_row, automata.forward)),
-                "starting_states": automata.starting_states,
-                "skipping_states": automata.skipping_states,
-            }
-        cuts_before_spaces = automata is not None and automata.cuts_before_spaces
+        automata = self._automata
+        if automata is None:
+            return []
+        cutter = {
+            "sets": self.classified.sets,
+            "signatures": self.classified.signatures,
+            "backward": list(map(_as_row, automata.backward)),
+            "forward": list(map(_as_row, automata.forward)),
+            "starting_states": automata.starting_states,
+            "skipping_states": automata.skipping_states,
+        }
+        unmade_ids = self._unmade_ids() if self.looks_up_whole_pieces else []
         return [
-            Setting("missing_bytes", missing_bytes(self.vocabulary.ordinary), "The bytes that have no token."),
-            Setting("unmade_ids", self._unmade_ids(), "The tokens that merging their own bytes does not give."),
+            Setting("unmade_ids", unmade_ids, "The tokens that a whole piece becomes, though no merging gives them."),
             Setting("changes_characters", bool(self.changes), "Whether the normalizer does more than `unicode_form`."),
             Setting("unicode_form", self.steps.unicode_form, "The form of Unicode that text is put in, if any."),
-            Setting("cuts_before_spaces", cuts_before_spaces, "Whether a piece always ends between a-z and a space."),
-            Setting(
-                "cutter", cutter, "The regex in tokenizer.json, as tables of numbers for `_Cutter`, if it fits any."
-            ),
+            Setting("cuts_before_spaces", automata.cuts_before_spaces, "Whether a piece ends between a-z and a space."),
+            Setting("cutter", cutter, "The regex in tokenizer.json, as tables of numbers for `_Cutter`."),
         ]
 
     @property

@@ -189,15 +189,17 @@ class Kmer(Lookup):
         }
         return f"Text is split into {self.k}-mers from the left. {rules[self.leftover]}"
 
+    def engine_file(self) -> str:
+        return "kmer_with_restarts" if self.leftover == "singles" else "kmer_in_frame"
+
     def engine_settings(self) -> list[Setting]:
-        return [
-            Setting("k", self.k, "The letters in a k-mer."),
-            Setting("stride", self.stride, "The letters from the start of one window to the start of the next."),
-            Setting(
-                "leftover", self.leftover, 'Letters that make no k-mer are "singles" or "unknown", or they "drop".'
-            ),
-            *self.lookup_settings(),
-        ]
+        settings = [Setting("k", self.k, "The letters in a k-mer.")]
+        if self.leftover != "singles":
+            settings += [
+                Setting("stride", self.stride, "The letters from the start of one window to the start of the next."),
+                Setting("drops_tail", self.leftover == "drop", "Whether a tail that is too short has no token."),
+            ]
+        return settings + self.lookup_settings()
 
     def notes(self) -> list[str]:
         if not self.overlaps:

@@ -268,21 +268,31 @@ class SentencePiece(Family):
             f"A character that has no piece is {unknown}."
         )
 
+    def engine_file(self) -> str:
+        merges_in_numpy = self.is_bpe and self.model.byte_fallback and SPACE in self.ranks
+        return "sentencepiece" if merges_in_numpy else "sentencepiece_by_backend"
+
     def engine_settings(self) -> list[Setting]:
         dummy_prefix = self.keys.dummy_prefix if self.model.adds_dummy_prefix else "none"
-        unmade = self.merges.unmade if self.is_bpe else {}
-        unmade_ids = sorted(self.vocabulary.ids[piece] for piece in unmade)
-        changes_characters = bool(self.changes or self.steps.unicode_form or self.character_map)
-        user_pieces = longest_of(piece.replace(SPACE, " ") for piece in self.user_pieces) if self.user_pieces else ""
-        return [
-            Setting("model_type", "BPE" if self.is_bpe else "Unigram", "The algorithm."),
+        of_spaces = [
             Setting(
                 "dummy_prefix", dummy_prefix, 'A space goes before "every" stretch of text, the "first" or "none".'
             ),
+            Setting("removes_extra_spaces", self.model.removes_extra_spaces, "Whether only single inner spaces stay."),
+        ]
+        if self.engine_file() != "sentencepiece":
+            return of_spaces
+        changes_characters = bool(self.changes or self.steps.unicode_form or self.character_map)
+        user_pieces = spare_character = ""
+        if self.user_pieces:
+            user_pieces = longest_of(piece.replace(SPACE, " ") for piece in self.user_pieces)
+            spare_character = next(spare_characters(set("".join(self.vocabulary.ids))))
+        return [
+            *of_spaces,
             Setting("changes_characters", changes_characters, "Whether the normalizer touches more than spaces."),
             Setting("user_pieces", user_pieces, "A regex for the user-defined pieces, if there are any."),
-            Setting("unmade_ids", unmade_ids, "The tokens that merging never makes. Look-ups skip them."),
-            Setting("removes_extra_spaces", self.model.removes_extra_spaces, "Whether only single inner spaces stay."),
+            Setting("spare_character", spare_character, "If there are any, a character that no token has."),
+            Setting("cuts_before_spaces", self.words_are_independent, "Whether a token ends between a-z and a space."),
         ]
 
     @property

@@ -208,18 +208,18 @@ class Words(Lookup):
             return f"Each match of a pattern is one of {count} words, or else unknown. Text between matches is {fate}."
         return f"From the left, the longest of {count} words that matches is taken. Other characters are {fate}."
 
+    def engine_file(self) -> str:
+        return f"words_by_{self.split}"
+
     def engine_settings(self) -> list[Setting]:
-        pattern = ""
+        # Python's idea of a letter or a digit outside ASCII moves with its version.
+        settings = self.lookup_settings(ascii_only=any(chars.categories for chars in self.pattern_sets))
         if self.split == "pattern":
             pattern = write_pattern(self.tree, for_ascii=True)
-        # Python's idea of a letter or a digit outside ASCII moves with its version.
-        names_category = any(chars.categories for chars in self.pattern_sets)
-        return [
-            Setting("split", self.split, 'Text is split at "whitespace", by the "pattern", or at the "longest" word.'),
-            Setting("pattern", pattern, "The regex whose matches are the pieces, if text is cut by one."),
-            Setting("drops_unmatched", self.drops_unmatched, "Whether text that nothing matches has no token."),
-            *self.lookup_settings(ascii_only=names_category),
-        ]
+            settings.append(Setting("pattern", pattern, "The regex whose matches are the pieces."))
+        if self.split != "whitespace":
+            settings.append(Setting("drops_unmatched", self.drops_unmatched, "Whether unmatched text has no token."))
+        return settings
 
     def sample_text(self) -> str:
         if self.split == "whitespace":
