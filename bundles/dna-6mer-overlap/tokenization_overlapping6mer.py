@@ -30,9 +30,10 @@ import os
 import re
 import warnings
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from itertools import accumulate, groupby, repeat, takewhile
+from functools import cached_property
+from itertools import accumulate, groupby, takewhile
 from logging import getLogger
 from pathlib import Path
 from threading import RLock
@@ -619,8 +620,8 @@ SEPARATOR: str = " "
 # What it then replaces, in this order.
 DECODED_REPLACEMENTS: dict[str, str] = {}
 
-# The accelerator starts once so many characters have come.
-WARM_UP: int = 36384
+# A call of so many characters pays for the tables.
+WARM_UP: int = 44576
 
 # The checksum of tokenizer.json as it was rendered.
 CHECKSUM: int = 2908167636
@@ -631,8 +632,8 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "k": 6,
     # The letters from the start of one window to the start of the next.
     "stride": 1,
-    # Letters that make no k-mer are "singles" or "unknown", or they "drop".
-    "leftover": "drop",
+    # Whether a tail that is too short has no token.
+    "drops_tail": True,
     # The id of what is not in the vocabulary.
     "unknown_id": 1,
     # Whether a run of unknowns is one token.
@@ -651,7 +652,8 @@ ENGINE_SETTINGS: dict[str, Any] = {
 # --- accelerator: tables ---
 # When the direct path may be taken.
 #
-# Its tables are built once the backend has served WARM_UP characters, so that a short job never waits for them.
+# Its tables are built for a call of WARM_UP characters, which pays for them, or once the backend has served four times
+# as many. So a short job never waits for them, and no job takes over a quarter longer than the backend would.
 # Whenever the backend may have changed, they are dropped and the count starts again. If its pipeline is then no longer
 # the one that CHECKSUM describes, the backend keeps all calls. Added tokens and the template may be anything.
 
@@ -668,10 +670,10 @@ _LOG = getLogger("hubtok")
 class _Tables:
     """The encoders and decoders for one state of the backend."""
 
-    def __init__(self, backend: Tokenizer, next_id: int) -> None:
+    def __init__(self, backend: Tokenizer, next_id: int, is_as_rendered: bool) -> None:
         self.backend = backend
         self.next_id = next_id
-        self.is_as_rendered = _checksum(backend) == CHECKSUM
+        self.is_as_rendered = is_as_rendered
         self.normalizer_is_long = len(_state_of(backend.normalizer)) > 50_000
         self.outlines = {job: self.outline(job) for job in ("encoding", "decoding")}
         self.built: dict[tuple[str, bool], Any] = {}  # By job, and by whether special tokens are split or skipped.
@@ -727,20 +729,21 @@ class _Accelerated(_AddedTokens):
             accelerator.start_over()
         elif tables and (built := tables.built.get((job, flag))):
             return built
-        accelerator.characters_served += _CHARACTERS_PER_CALL + characters
-        added_token_count = len(self._literal_tokens().texts)
-        if accelerator.characters_served < accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * added_token_count:
+        warm_up = accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * len(self._literal_tokens().texts)
+        if characters + accelerator.characters_served // 4 < warm_up:
+            accelerator.characters_served += _CHARACTERS_PER_CALL + characters
             raise _Declined("too little text has come yet to pay for the tables")
         with self._backend_lock():
             if accelerator.tables is None:
                 self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
-                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id)
+                model_json = _state_of(self._tokenizer.model)
+                is_as_rendered = _checksum(self._tokenizer, model_json) == CHECKSUM
+                if is_as_rendered and accelerator.engine is None:
+                    accelerator.engine = _Engine(self._tokenizer, model_json, **ENGINE_SETTINGS)
+                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id, is_as_rendered)
             tables = accelerator.tables
             if not tables.is_as_rendered:
                 raise _Declined("the backend has been edited")
-            if accelerator.engine is None:
-                ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
-                accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
             tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -781,14 +784,14 @@ def _state_of(part: Any, briefly: bool = False) -> Any:
         return b'"written in Python"'  # tokenizers cannot describe such a part, and raises a plain Exception.
 
 
-def _checksum(backend: Tokenizer) -> int:
+def _checksum(backend: Tokenizer, model_json: bytes) -> int:
     """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
 
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
     # A vocabulary and its merges come last in a model, and are always written alike. Parsing them would take long.
-    model, _, vocabulary = _state_of(backend.model).partition(b',"vocab":{')
+    model, _, vocabulary = model_json.partition(b',"vocab":{')
     if vocabulary:
         model += b"}"
     states = [_state_of(backend.normalizer), _state_of(backend.pre_tokenizer), _state_of(backend.decoder), model]
@@ -1345,7 +1348,7 @@ class _FastDecoding(_Accelerated):
 
     def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
         literal_pieces = {i: self._literal_text(i).encode() for i in self._literal_tokens().texts}
-        return engine.token_bytes() | literal_pieces | dict.fromkeys(skipped_ids, b"")
+        return engine.token_bytes | literal_pieces | dict.fromkeys(skipped_ids, b"")
 
 
 # --- accelerator: gathering ---
@@ -1434,31 +1437,47 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
     return copy
 
 
+def _ids_by(backend: Tokenizer, texts: list[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in backend.encode_batch_fast(texts)] if texts else []
+
+
+def _strings_in(source: bytes) -> list[bytes]:
+    """The strings in JSON, with their escapes. Once no string holds a quote, they are every other part."""
+    return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
+    def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
+        """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
-        self.ordinary_ids = ordinary_ids
+        self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         """The ids of each text. The texts are valid UTF-8, and hold no added token."""
-        return [self.encode_by_backend(text) for text in texts]
+        return self.encode_by_backend(texts)
 
     def encode_continuations(self, texts: list[bytes]) -> list[Row]:
         """The same, for stretches of text that follow an added token. Few families treat those differently."""
         return self.encode(texts)
 
-    def encode_by_backend(self, text: bytes) -> list[int]:
-        return self.backend.encode(text.decode()).ids
+    def encode_by_backend(self, texts: list[bytes]) -> list[Row]:
+        return list(_ids_by(self.backend, list(map(bytes.decode, texts))))
 
     def spellings(self) -> dict[int, str]:
-        """How tokenizer.json spells each ordinary token."""
-        return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
+        """How tokenizer.json spells each ordinary token. It lists all tokens in the order of their ids."""
+        tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
+        return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
+    @cached_property
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
-        return {token_id: spelling.encode() for token_id, spelling in self.spellings().items()}
+        spellings = self.spellings()
+        return dict(zip(spellings, self.bytes_of(list(spellings.values()))))
+
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        return list(map(str.encode, spellings))
 
     def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
         """The last step of decoding."""
@@ -1472,10 +1491,8 @@ class _BaseEngine:
 class _ChangingEngine(_BaseEngine):
     """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
-    ) -> None:
-        super().__init__(backend, ordinary_ids)
+    def __init__(self, *args: Any, changes: dict[str, str], ascii_only: bool) -> None:
+        super().__init__(*args)
         self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
 
@@ -1483,7 +1500,8 @@ class _ChangingEngine(_BaseEngine):
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
+        other_rows = iter(self.encode_by_backend([text for text in texts if not text.isascii()]))
+        return [next(ascii_rows if text.isascii() else other_rows) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
         """The ids of texts that are not left to the backend. The changes are not yet made."""
@@ -1521,17 +1539,9 @@ class _LetterEngine(_ChangingEngine):
     `changes` is for ASCII. What another character becomes is asked of the backend, when it is first met.
     """
 
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        unknown_id: int,
-        fuse_unknown: bool,
-        gap: str,
-        **changes: Any,
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **changes)
+    def __init__(self, *args: Any, unknown_id: int, fuse_unknown: bool, gap: str, **changes: Any) -> None:
+        super().__init__(*args, **changes)
+        self.ids = {word: token_id for token_id, word in self.spellings().items()}
         self.unknown_id = unknown_id
         self.fuse_unknown = fuse_unknown
         self.gap = gap
@@ -1578,40 +1588,57 @@ class _LetterEngine(_ChangingEngine):
 
 
 # --- engine: kmer ---
-# Windows of k letters.
+# For engines that look up windows of k letters.
 
-_FEWEST_CHARACTERS_FOR_NUMPY = 200
+_FEWEST_WINDOWS_FOR_NUMPY = 200
 _TEXTS_AT_ONCE = 64  # The arrays of this many texts stay in the processor's cache.
-_LETTERS_AT_ONCE = 2**18  # Each letter that is in no k-mer takes some 60 bytes on the way.
 _MOST_NUMBERS = 2**24  # The size of the largest table of k-mers.
 
 
-class _KmerTable:
-    """Looks k-mers up with numpy. A k-mer is a number, with the letters as its digits, and a table has its id."""
+class _KmerEngine(_LetterEngine):
+    """For numpy a k-mer is a number, with the letters as its digits, and a table has its id."""
 
-    def __init__(self, ids: dict[str, int], k: int, letters: list[str], unknown_id: int) -> None:
+    def __init__(self, *args: Any, k: int, stride: int, **settings: Any) -> None:
+        super().__init__(*args, **settings)
         self.k = k
-        self.unknown_id = unknown_id
-        self.letters = "".join(letters)
-        self.base = len(letters)
-        self.foreign_letter = next(chr(code) for code in range(len(letters) + 1) if chr(code) not in letters)
-        self.foreign_digit = len(letters)
-        digits = {ord(letter): digit for digit, letter in enumerate(letters)}
+        self.stride = stride
+        self.kmers = [word for word in self.ids if len(word) == k]
+        self.letters = "".join(sorted(set("".join(self.kmers))))
+        self.base = self.foreign_digit = len(self.letters)
+        self.foreign_letter = next(chr(code) for code in range(self.base + 1) if chr(code) not in self.letters)
+        digits = {ord(letter): digit for digit, letter in enumerate(self.letters)}
         digit_type = np.min_scalar_type(self.foreign_digit).type
         self.digit_of = _table_by_code_point(digits, default=self.foreign_digit, dtype=digit_type)
-        single_ids = {ord(word): token_id for word, token_id in ids.items() if len(word) == 1}
-        self.single_id_of = _table_by_code_point(single_ids, default=unknown_id)
+        self.suits_table = self.base**k <= _MOST_NUMBERS
 
-        kmers = [word for word in ids if len(word) == k]
-        self.id_of_number: np.ndarray = np.full(self.base**k, unknown_id, np.int32)
-        if max(unknown_id, *ids.values()) < 2**15:
-            self.id_of_number = self.id_of_number.astype(np.int16)  # Lists are made faster from these.
-        self.id_of_number[self._numbers(self._digits("".join(kmers)), k)] = [ids[kmer] for kmer in kmers]
+    # An engine provides these two.
+    def cut_plainly(self, sequence: str) -> list[int]:
+        """The rule itself."""
+        raise NotImplementedError
 
-    def _digits(self, sequence: str) -> np.ndarray:
+    def cut_in_numpy(self, sequences: list[str]) -> list[Row]:
+        """The same ids, faster."""
+        raise NotImplementedError
+
+    def look_up(self, texts: list[bytes]) -> list[Row]:
+        if not self.suits_table or sum(map(len, texts)) < _FEWEST_WINDOWS_FOR_NUMPY * self.stride:
+            return [self.cut_plainly(text.decode()) for text in texts]
+        rows: list[Row] = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            rows += self.cut_in_numpy([text.decode() for text in texts[start : start + _TEXTS_AT_ONCE]])
+        return rows
+
+    @cached_property
+    def id_of_number(self) -> np.ndarray:
+        fits_int16 = max(self.unknown_id, *self.ids.values()) < 2**15  # Lists are made faster from those.
+        table = np.full(self.base**self.k, self.unknown_id, np.int16 if fits_int16 else np.int32)
+        table[self.numbers(self.digits("".join(self.kmers)), self.k)] = [self.ids[kmer] for kmer in self.kmers]
+        return table
+
+    def digits(self, sequence: str) -> np.ndarray:
         return self.digit_of.take(_code_points(sequence), mode="clip")
 
-    def _numbers(self, digits: np.ndarray, stride: int) -> np.ndarray:
+    def numbers(self, digits: np.ndarray, stride: int) -> np.ndarray:
         """The number of each whole window. That of one with a foreign digit means nothing."""
         count = max((len(digits) - self.k) // stride + 1, 0)
         numbers = np.zeros(count, np.int32)
@@ -1620,134 +1647,35 @@ class _KmerTable:
             numbers += digits[place::stride][:count]
         return numbers
 
-    def cut_in_fixed_frame(self, sequences: list[str], stride: int, tail_is_unknown: bool) -> list[Row]:
+
+# --- engine: kmer in frame ---
+# A window of k letters starts every `stride` letters. One that is no k-mer is unknown.
+
+
+class _Engine(_KmerEngine):
+    def __init__(self, *args: Any, drops_tail: bool, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.shortest_window = self.k if drops_tail else 1
+
+    def _window_starts(self, sequence: str) -> range:
+        return range(0, len(sequence) - self.shortest_window + 1, self.stride)
+
+    def cut_plainly(self, sequence: str) -> list[int]:
+        k, id_of, unknown_id = self.k, self.ids.get, self.unknown_id
+        return [id_of(sequence[start : start + k], unknown_id) for start in self._window_starts(sequence)]
+
+    def cut_in_numpy(self, sequences: list[str]) -> list[Row]:
         """Each sequence is filled up to whole strides with a foreign letter, which makes a short tail unknown."""
+        stride = self.stride
         filled = [sequence + self.foreign_letter * (-len(sequence) % stride) for sequence in sequences]
-        digits = self._digits("".join(filled))
-        ids = self.id_of_number.take(self._numbers(digits, stride), mode="clip")
+        digits = self.digits("".join(filled))
+        ids = self.id_of_number.take(self.numbers(digits, stride), mode="clip")
         is_foreign = digits == self.foreign_digit
-        if stride == self.k:
-            ids[np.flatnonzero(is_foreign) // stride] = self.unknown_id
-        elif is_foreign.any():
+        if is_foreign.any():
             for place in range(self.k):
                 ids[is_foreign[place::stride][: len(ids)]] = self.unknown_id
-
         starts = accumulate((len(sequence) // stride for sequence in filled), initial=0)
-        shortest_window = 1 if tail_is_unknown else self.k
-        counts = [len(range(0, len(sequence) - shortest_window + 1, stride)) for sequence in sequences]
-        return [ids[start : start + count] for start, count in zip(starts, counts)]
-
-    def cut_in_parts(self, sequences: list[str]) -> list[Row]:
-        """As `_cut_with_restarts`, in little memory."""
-        if sum(map(len, sequences)) <= 2 * _LETTERS_AT_ONCE:
-            return self._cut_with_restarts(sequences)
-        return [
-            np.concatenate([self._cut_with_restarts([part])[0] for part in self._parts(each)]) for each in sequences
-        ]
-
-    def _parts(self, sequence: str) -> Iterator[str]:
-        """Each part ends where a window would start."""
-        start = 0
-        while len(sequence) - start > _LETTERS_AT_ONCE:
-            part = sequence[start : start + _LETTERS_AT_ONCE]
-            last_run = len(part) - len(part.rstrip(self.letters))
-            size = len(part) - last_run % self.k
-            yield part[:size]
-            start += size
-        yield sequence[start:]
-
-    def _cut_with_restarts(self, sequences: list[str]) -> list[Row]:
-        """Each run of letters is whole k-mers, then single letters: its rest, and the foreign letter that ends it."""
-        code_points = _code_points(self.foreign_letter.join([*sequences, ""]))
-        digits = self.digit_of.take(code_points, mode="clip")
-        run_ends = np.flatnonzero(digits == self.foreign_digit)
-        run_lengths = np.diff(run_ends, prepend=-1) - 1
-        kmer_counts = run_lengths // self.k
-        single_counts = run_lengths % self.k + 1
-
-        letter_is_in_kmer = _alternating(kmer_counts * self.k, single_counts)
-        token_is_kmer = _alternating(kmer_counts, single_counts)
-        ids = np.empty(len(token_is_kmer), self.id_of_number.dtype)
-        ids[token_is_kmer] = self.id_of_number.take(self._numbers(digits[letter_is_in_kmer], self.k), mode="clip")
-        ids[~token_is_kmer] = self.single_id_of.take(code_points[~letter_is_in_kmer], mode="clip")
-
-        # The last token of each row is the foreign letter that was put after its sequence, and is left out.
-        joints = np.cumsum([len(sequence) + 1 for sequence in sequences]) - 1
-        tokens_up_to_run = (kmer_counts + single_counts).cumsum()
-        bounds = [0, *tokens_up_to_run[run_ends.searchsorted(joints)].tolist()]
-        return [ids[start : stop - 1] for start, stop in zip(bounds, bounds[1:])]
-
-
-def _alternating(true_counts: np.ndarray, false_counts: np.ndarray) -> np.ndarray:
-    """A mask of runs: [2, 1] and [1, 1] give [True, True, False, True, False]."""
-    values = np.tile([True, False], len(true_counts))
-    return values.repeat(np.column_stack([true_counts, false_counts]).ravel())
-
-
-class _Engine(_LetterEngine):
-    """A window of `k` letters starts every `stride` letters. `leftover` says what becomes of one that is no k-mer:
-
-    "unknown"   It is unknown, and so is a tail that is too short.
-    "drop"      It is unknown, and a tail that is too short gives no token.
-    "singles"   Its first letter is a token, and the next window starts right after that letter.
-    """
-
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, k: int, stride: int, leftover: str, **settings: Any
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **settings)
-        self.k = k
-        self.stride = stride
-        self.leftover = leftover
-        self.ids = {word: token_id for token_id, word in self.spellings().items()}
-        self.table: _KmerTable | None = None
-
-        kmers = [word for word in self.ids if len(word) == k]
-        self.letters = sorted(set("".join(kmers)))
-        possible_kmers = len(self.letters) ** k
-        restarts_at_holes = leftover == "singles" and len(kmers) < possible_kmers
-        self.suits_table = possible_kmers <= _MOST_NUMBERS and not restarts_at_holes
-
-    def look_up(self, texts: list[bytes]) -> list[Row]:
-        sequences = [text.decode() for text in texts]
-        if not self.suits_table or sum(map(len, sequences)) < _FEWEST_CHARACTERS_FOR_NUMPY * self.stride:
-            return [self._cut_plainly(sequence) for sequence in sequences]
-        if self.table is None:
-            self.table = _KmerTable(self.ids, self.k, self.letters, self.unknown_id)
-        rows: list[Row] = []
-        for start in range(0, len(sequences), _TEXTS_AT_ONCE):
-            group = sequences[start : start + _TEXTS_AT_ONCE]
-            if self.leftover == "singles":
-                rows += self.table.cut_in_parts(group)
-            else:
-                rows += self.table.cut_in_fixed_frame(group, self.stride, self.leftover == "unknown")
-        return rows
-
-    def _cut_plainly(self, sequence: str) -> list[int]:
-        """The rule itself. `_KmerTable` gives the same ids faster."""
-        k = self.k
-        if self.leftover == "singles":
-            return self._cut_with_restarts(sequence)
-        if self.leftover == "drop":
-            words = [sequence[start : start + k] for start in range(0, len(sequence) - k + 1, self.stride)]
-        else:
-            words = [sequence[start : start + k] for start in range(0, len(sequence), k)]
-        return [self.ids.get(word, self.unknown_id) for word in words]
-
-    def _cut_with_restarts(self, sequence: str) -> list[int]:
-        k, id_of, length = self.k, self.ids.get, len(sequence)
-        ids = []
-        start = 0
-        while start <= length - k:
-            kmer_id = id_of(sequence[start : start + k])
-            if kmer_id is None:
-                ids.append(id_of(sequence[start], self.unknown_id))
-                start += 1
-            else:
-                ids.append(kmer_id)
-                start += k
-        ids += map(id_of, sequence[start:], repeat(self.unknown_id))
-        return ids
+        return [ids[start : start + len(self._window_starts(sequence))] for start, sequence in zip(starts, sequences)]
 
 
 # --- the class ---

@@ -34,6 +34,7 @@ import warnings
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from functools import cached_property
 from itertools import groupby, takewhile
 from logging import getLogger
 from pathlib import Path
@@ -674,8 +675,8 @@ class _Declined(Exception):
 # What decoding makes of invalid UTF-8: U+FFFD ("replace") or nothing ("ignore").
 INVALID_UTF8: str = "replace"
 
-# The accelerator starts once so many characters have come.
-WARM_UP: int = 20068
+# A call of so many characters pays for the tables.
+WARM_UP: int = 20102
 
 # The checksum of tokenizer.json as it was rendered.
 CHECKSUM: int = 3566125687
@@ -703,7 +704,8 @@ ENGINE_SETTINGS: dict[str, Any] = {
 # --- accelerator: tables ---
 # When the direct path may be taken.
 #
-# Its tables are built once the backend has served WARM_UP characters, so that a short job never waits for them.
+# Its tables are built for a call of WARM_UP characters, which pays for them, or once the backend has served four times
+# as many. So a short job never waits for them, and no job takes over a quarter longer than the backend would.
 # Whenever the backend may have changed, they are dropped and the count starts again. If its pipeline is then no longer
 # the one that CHECKSUM describes, the backend keeps all calls. Added tokens and the template may be anything.
 
@@ -720,10 +722,10 @@ _LOG = getLogger("hubtok")
 class _Tables:
     """The encoders and decoders for one state of the backend."""
 
-    def __init__(self, backend: Tokenizer, next_id: int) -> None:
+    def __init__(self, backend: Tokenizer, next_id: int, is_as_rendered: bool) -> None:
         self.backend = backend
         self.next_id = next_id
-        self.is_as_rendered = _checksum(backend) == CHECKSUM
+        self.is_as_rendered = is_as_rendered
         self.normalizer_is_long = len(_state_of(backend.normalizer)) > 50_000
         self.outlines = {job: self.outline(job) for job in ("encoding", "decoding")}
         self.built: dict[tuple[str, bool], Any] = {}  # By job, and by whether special tokens are split or skipped.
@@ -779,20 +781,21 @@ class _Accelerated(_AddedTokens):
             accelerator.start_over()
         elif tables and (built := tables.built.get((job, flag))):
             return built
-        accelerator.characters_served += _CHARACTERS_PER_CALL + characters
-        added_token_count = len(self._literal_tokens().texts)
-        if accelerator.characters_served < accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * added_token_count:
+        warm_up = accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * len(self._literal_tokens().texts)
+        if characters + accelerator.characters_served // 4 < warm_up:
+            accelerator.characters_served += _CHARACTERS_PER_CALL + characters
             raise _Declined("too little text has come yet to pay for the tables")
         with self._backend_lock():
             if accelerator.tables is None:
                 self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
-                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id)
+                model_json = _state_of(self._tokenizer.model)
+                is_as_rendered = _checksum(self._tokenizer, model_json) == CHECKSUM
+                if is_as_rendered and accelerator.engine is None:
+                    accelerator.engine = _Engine(self._tokenizer, model_json, **ENGINE_SETTINGS)
+                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id, is_as_rendered)
             tables = accelerator.tables
             if not tables.is_as_rendered:
                 raise _Declined("the backend has been edited")
-            if accelerator.engine is None:
-                ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
-                accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
             tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -833,14 +836,14 @@ def _state_of(part: Any, briefly: bool = False) -> Any:
         return b'"written in Python"'  # tokenizers cannot describe such a part, and raises a plain Exception.
 
 
-def _checksum(backend: Tokenizer) -> int:
+def _checksum(backend: Tokenizer, model_json: bytes) -> int:
     """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
 
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
     # A vocabulary and its merges come last in a model, and are always written alike. Parsing them would take long.
-    model, _, vocabulary = _state_of(backend.model).partition(b',"vocab":{')
+    model, _, vocabulary = model_json.partition(b',"vocab":{')
     if vocabulary:
         model += b"}"
     states = [_state_of(backend.normalizer), _state_of(backend.pre_tokenizer), _state_of(backend.decoder), model]
@@ -1397,7 +1400,7 @@ class _FastDecoding(_Accelerated):
 
     def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
         literal_pieces = {i: self._literal_text(i).encode() for i in self._literal_tokens().texts}
-        return engine.token_bytes() | literal_pieces | dict.fromkeys(skipped_ids, b"")
+        return engine.token_bytes | literal_pieces | dict.fromkeys(skipped_ids, b"")
 
 
 # --- accelerator: translating ---
@@ -1452,31 +1455,47 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
     return copy
 
 
+def _ids_by(backend: Tokenizer, texts: list[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in backend.encode_batch_fast(texts)] if texts else []
+
+
+def _strings_in(source: bytes) -> list[bytes]:
+    """The strings in JSON, with their escapes. Once no string holds a quote, they are every other part."""
+    return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
+    def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
+        """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
-        self.ordinary_ids = ordinary_ids
+        self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         """The ids of each text. The texts are valid UTF-8, and hold no added token."""
-        return [self.encode_by_backend(text) for text in texts]
+        return self.encode_by_backend(texts)
 
     def encode_continuations(self, texts: list[bytes]) -> list[Row]:
         """The same, for stretches of text that follow an added token. Few families treat those differently."""
         return self.encode(texts)
 
-    def encode_by_backend(self, text: bytes) -> list[int]:
-        return self.backend.encode(text.decode()).ids
+    def encode_by_backend(self, texts: list[bytes]) -> list[Row]:
+        return list(_ids_by(self.backend, list(map(bytes.decode, texts))))
 
     def spellings(self) -> dict[int, str]:
-        """How tokenizer.json spells each ordinary token."""
-        return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
+        """How tokenizer.json spells each ordinary token. It lists all tokens in the order of their ids."""
+        tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
+        return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
+    @cached_property
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
-        return {token_id: spelling.encode() for token_id, spelling in self.spellings().items()}
+        spellings = self.spellings()
+        return dict(zip(spellings, self.bytes_of(list(spellings.values()))))
+
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        return list(map(str.encode, spellings))
 
     def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
         """The last step of decoding."""
@@ -1490,10 +1509,8 @@ class _BaseEngine:
 class _ChangingEngine(_BaseEngine):
     """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
-    ) -> None:
-        super().__init__(backend, ordinary_ids)
+    def __init__(self, *args: Any, changes: dict[str, str], ascii_only: bool) -> None:
+        super().__init__(*args)
         self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
 
@@ -1501,7 +1518,8 @@ class _ChangingEngine(_BaseEngine):
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
+        other_rows = iter(self.encode_by_backend([text for text in texts if not text.isascii()]))
+        return [next(ascii_rows if text.isascii() else other_rows) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
         """The ids of texts that are not left to the backend. The changes are not yet made."""
@@ -1539,17 +1557,9 @@ class _LetterEngine(_ChangingEngine):
     `changes` is for ASCII. What another character becomes is asked of the backend, when it is first met.
     """
 
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        unknown_id: int,
-        fuse_unknown: bool,
-        gap: str,
-        **changes: Any,
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **changes)
+    def __init__(self, *args: Any, unknown_id: int, fuse_unknown: bool, gap: str, **changes: Any) -> None:
+        super().__init__(*args, **changes)
+        self.ids = {word: token_id for token_id, word in self.spellings().items()}
         self.unknown_id = unknown_id
         self.fuse_unknown = fuse_unknown
         self.gap = gap
@@ -1602,9 +1612,9 @@ class _LetterEngine(_ChangingEngine):
 class _Engine(_LetterEngine):
     """Each character is changed, and then has its own id or `unknown_id`."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range], **settings: Any) -> None:
-        super().__init__(backend, ordinary_ids, **settings)
-        ids = {ord(letter): token_id for token_id, letter in self.spellings().items() if len(letter) == 1}
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        ids = {ord(letter): token_id for letter, token_id in self.ids.items() if len(letter) == 1}
         self.gap_id = max([self.unknown_id, *ids.values()]) + 1  # It keeps runs of unknowns apart, and is then removed.
         if self.gap:
             ids[ord(self.gap)] = self.gap_id

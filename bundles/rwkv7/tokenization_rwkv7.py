@@ -33,7 +33,8 @@ import warnings
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from itertools import groupby, takewhile
+from functools import cached_property
+from itertools import accumulate, groupby, takewhile
 from logging import getLogger
 from pathlib import Path
 from threading import RLock
@@ -859,8 +860,8 @@ class _Declined(Exception):
 # --- settings of the accelerator ---
 # fmt: off
 
-# The accelerator starts once so many characters have come.
-WARM_UP: int = 282116
+# A call of so many characters pays for the tables.
+WARM_UP: int = 413174
 
 # The checksum of tokenizer.json as it was rendered.
 CHECKSUM: int = 3104478657
@@ -885,7 +886,8 @@ ENGINE_SETTINGS: dict[str, Any] = {
 # --- accelerator: tables ---
 # When the direct path may be taken.
 #
-# Its tables are built once the backend has served WARM_UP characters, so that a short job never waits for them.
+# Its tables are built for a call of WARM_UP characters, which pays for them, or once the backend has served four times
+# as many. So a short job never waits for them, and no job takes over a quarter longer than the backend would.
 # Whenever the backend may have changed, they are dropped and the count starts again. If its pipeline is then no longer
 # the one that CHECKSUM describes, the backend keeps all calls. Added tokens and the template may be anything.
 
@@ -902,10 +904,10 @@ _LOG = getLogger("hubtok")
 class _Tables:
     """The encoders and decoders for one state of the backend."""
 
-    def __init__(self, backend: Tokenizer, next_id: int) -> None:
+    def __init__(self, backend: Tokenizer, next_id: int, is_as_rendered: bool) -> None:
         self.backend = backend
         self.next_id = next_id
-        self.is_as_rendered = _checksum(backend) == CHECKSUM
+        self.is_as_rendered = is_as_rendered
         self.normalizer_is_long = len(_state_of(backend.normalizer)) > 50_000
         self.outlines = {job: self.outline(job) for job in ("encoding", "decoding")}
         self.built: dict[tuple[str, bool], Any] = {}  # By job, and by whether special tokens are split or skipped.
@@ -961,20 +963,21 @@ class _Accelerated(_AddedTokens):
             accelerator.start_over()
         elif tables and (built := tables.built.get((job, flag))):
             return built
-        accelerator.characters_served += _CHARACTERS_PER_CALL + characters
-        added_token_count = len(self._literal_tokens().texts)
-        if accelerator.characters_served < accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * added_token_count:
+        warm_up = accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * len(self._literal_tokens().texts)
+        if characters + accelerator.characters_served // 4 < warm_up:
+            accelerator.characters_served += _CHARACTERS_PER_CALL + characters
             raise _Declined("too little text has come yet to pay for the tables")
         with self._backend_lock():
             if accelerator.tables is None:
                 self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
-                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id)
+                model_json = _state_of(self._tokenizer.model)
+                is_as_rendered = _checksum(self._tokenizer, model_json) == CHECKSUM
+                if is_as_rendered and accelerator.engine is None:
+                    accelerator.engine = _Engine(self._tokenizer, model_json, **ENGINE_SETTINGS)
+                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id, is_as_rendered)
             tables = accelerator.tables
             if not tables.is_as_rendered:
                 raise _Declined("the backend has been edited")
-            if accelerator.engine is None:
-                ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
-                accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
             tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -1015,14 +1018,14 @@ def _state_of(part: Any, briefly: bool = False) -> Any:
         return b'"written in Python"'  # tokenizers cannot describe such a part, and raises a plain Exception.
 
 
-def _checksum(backend: Tokenizer) -> int:
+def _checksum(backend: Tokenizer, model_json: bytes) -> int:
     """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
 
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
     # A vocabulary and its merges come last in a model, and are always written alike. Parsing them would take long.
-    model, _, vocabulary = _state_of(backend.model).partition(b',"vocab":{')
+    model, _, vocabulary = model_json.partition(b',"vocab":{')
     if vocabulary:
         model += b"}"
     states = [_state_of(backend.normalizer), _state_of(backend.pre_tokenizer), _state_of(backend.decoder), model]
@@ -1579,7 +1582,7 @@ class _FastDecoding(_Accelerated):
 
     def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
         literal_pieces = {i: self._literal_text(i).encode() for i in self._literal_tokens().texts}
-        return engine.token_bytes() | literal_pieces | dict.fromkeys(skipped_ids, b"")
+        return engine.token_bytes | literal_pieces | dict.fromkeys(skipped_ids, b"")
 
 
 # --- accelerator: gathering ---
@@ -1651,31 +1654,47 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
     return copy
 
 
+def _ids_by(backend: Tokenizer, texts: list[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in backend.encode_batch_fast(texts)] if texts else []
+
+
+def _strings_in(source: bytes) -> list[bytes]:
+    """The strings in JSON, with their escapes. Once no string holds a quote, they are every other part."""
+    return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
+    def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
+        """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
-        self.ordinary_ids = ordinary_ids
+        self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         """The ids of each text. The texts are valid UTF-8, and hold no added token."""
-        return [self.encode_by_backend(text) for text in texts]
+        return self.encode_by_backend(texts)
 
     def encode_continuations(self, texts: list[bytes]) -> list[Row]:
         """The same, for stretches of text that follow an added token. Few families treat those differently."""
         return self.encode(texts)
 
-    def encode_by_backend(self, text: bytes) -> list[int]:
-        return self.backend.encode(text.decode()).ids
+    def encode_by_backend(self, texts: list[bytes]) -> list[Row]:
+        return list(_ids_by(self.backend, list(map(bytes.decode, texts))))
 
     def spellings(self) -> dict[int, str]:
-        """How tokenizer.json spells each ordinary token."""
-        return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
+        """How tokenizer.json spells each ordinary token. It lists all tokens in the order of their ids."""
+        tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
+        return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
+    @cached_property
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
-        return {token_id: spelling.encode() for token_id, spelling in self.spellings().items()}
+        spellings = self.spellings()
+        return dict(zip(spellings, self.bytes_of(list(spellings.values()))))
+
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        return list(map(str.encode, spellings))
 
     def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
         """The last step of decoding."""
@@ -1685,15 +1704,17 @@ class _BaseEngine:
 # --- engine: byte level ---
 # For engines whose tokens are byte strings, spelled as GPT-2 spells them.
 
-_BYTE_OF_CODE = {ord(letter): byte for byte, letter in _RESPELLED.items()}
+_LETTERS = "".join(_BYTE_OF_LETTER)  # That of each byte.
 
 
-def _bytes_of(spelling: str) -> bytes:
-    return spelling.translate(_BYTE_OF_CODE).encode("latin-1")
-
-
-def _spelling_of(data: bytes) -> str:
-    return data.decode("latin-1").translate(_RESPELLED)
+class _ByteLevelEngine(_BaseEngine):
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        """They are translated as one text, which is several times as fast."""
+        byte_of_code = np.zeros(ord(max(_LETTERS)) + 1, np.uint8)
+        byte_of_code[list(map(ord, _LETTERS))] = range(256)
+        joined = byte_of_code.take(np.frombuffer("".join(spellings).encode("utf-16-le"), "<u2")).tobytes()
+        ends = list(accumulate(map(len, spellings)))
+        return [joined[start:end] for start, end in zip([0, *ends], ends)]
 
 
 # --- engine: changing ---
@@ -1703,10 +1724,8 @@ def _spelling_of(data: bytes) -> str:
 class _ChangingEngine(_BaseEngine):
     """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
-    ) -> None:
-        super().__init__(backend, ordinary_ids)
+    def __init__(self, *args: Any, changes: dict[str, str], ascii_only: bool) -> None:
+        super().__init__(*args)
         self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
 
@@ -1714,7 +1733,8 @@ class _ChangingEngine(_BaseEngine):
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
+        other_rows = iter(self.encode_by_backend([text for text in texts if not text.isascii()]))
+        return [next(ascii_rows if text.isascii() else other_rows) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
         """The ids of texts that are not left to the backend. The changes are not yet made."""
@@ -1726,11 +1746,11 @@ class _ChangingEngine(_BaseEngine):
         return text.decode().translate(self.changes).encode()
 
 
-# --- engine: short tokens ---
-# Finds the stretches of a text that are one short token, many at once.
+# --- engine: segments ---
+# Many texts are joined into one, so that numpy can work on stretches of them all at once.
 
 _END = b"\xff"  # UTF-8 never has this byte, so it can end a text.
-_KEY_SIZE = 8  # The bytes in a 64-bit number.
+_CHUNK = 2**14  # Long arrays are worked in chunks of this size, which stay in the processor's cache.
 _SLOT_COUNT = 2**20
 
 
@@ -1743,19 +1763,13 @@ class _Segments(NamedTuple):
     def pick(self, numbers: np.ndarray) -> _Segments:
         return _Segments(self.starts.take(numbers), self.stops.take(numbers))
 
-
-def _eight_bytes_at(text: bytes) -> np.ndarray:
-    """For each place in a text, the eight bytes that start there, as a number. Nothing is copied."""
-    return np.ndarray(len(text) - _KEY_SIZE + 1, "<u8", text, strides=(1,))
+    def bytes_in(self, text: bytes) -> list[bytes]:
+        return [text[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist())]
 
 
-def _keys_of(text: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The key of each stretch: its first eight bytes, filled up with _END, as a number.
-
-    `text` must go on for eight bytes from each start.
-    """
-    filling_for_size = np.array([2**64 - 256**size for size in range(_KEY_SIZE + 1)], np.uint64)
-    return _eight_bytes_at(text)[starts] | filling_for_size.take(sizes, mode="clip")
+def _at_each_place(text: bytes, dtype: str) -> np.ndarray:
+    """For each place in a text, the bytes that start there, as one item of that type. Nothing is copied."""
+    return np.ndarray(len(text) - np.dtype(dtype).itemsize + 1, dtype, text, strides=(1,))
 
 
 def _slots_of(keys: np.ndarray) -> np.ndarray:
@@ -1763,24 +1777,38 @@ def _slots_of(keys: np.ndarray) -> np.ndarray:
     return (keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)
 
 
+def _rows_ending_in(end_id: int, ids: np.ndarray) -> list[np.ndarray]:
+    """With an `end_id` of 0, [7, 8, 0, 9, 0] gives [7, 8] and [9]."""
+    ends = np.flatnonzero(ids == end_id).tolist()
+    return [ids[previous_end + 1 : end] for previous_end, end in zip([-1, *ends], ends)]
+
+
+# --- engine: short tokens ---
+# Finds the stretches of a text that are one short token, many at once.
+
+_KEY_SIZE = 8  # The bytes in a 64-bit number.
+_FILLING_FOR_SIZE = np.array([2**64 - 256**size for size in range(_KEY_SIZE + 1)], np.uint64)
+
+
+def _keys_of(text: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The first eight bytes of each stretch, filled up with _END, as a number. `text` must go on for that long."""
+    return _at_each_place(text, "<u8")[starts] | _FILLING_FOR_SIZE.take(sizes, mode="clip")
+
+
 class _ShortTokens:
     """A hash table of the tokens of up to eight bytes."""
 
     def __init__(self, tokens: list[bytes], ids: np.ndarray, sizes: np.ndarray, end_id: int) -> None:
-        keys = b"".join([token[:_KEY_SIZE].ljust(_KEY_SIZE, _END) for token in tokens])
         self.key_of = np.zeros(ids.max() + 1, np.uint64)
-        self.key_of[ids] = np.frombuffer(keys, "<u8")
-        # Of tokens that share a slot, the last one wins and slower means find the others. _END must win its own.
+        self.key_of[ids] = _keys_of(b"".join(tokens) + _END * _KEY_SIZE, sizes.cumsum() - sizes, sizes)
+        # Of tokens that share a slot, the last one wins and the trie finds the others. _END must win its own.
         self.id_in_slot = np.full(_SLOT_COUNT, end_id, np.min_scalar_type(ids.max()))
         short_ids = ids[sizes <= _KEY_SIZE]
         self.id_in_slot[_slots_of(self.key_of[short_ids])] = short_ids
         self.id_in_slot[_slots_of(self.key_of[[end_id]])] = end_id
 
     def look_up(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, np.ndarray]:
-        """An id for each segment, and the numbers of those whose id is wrong, since they are no short token here.
-
-        `text` goes on for eight bytes from each segment's start.
-        """
+        """An id for each segment, and the numbers of those whose id is wrong, since they are no short token here."""
         starts, stops = segments
         sizes = stops - starts
         keys = _keys_of(text, starts, sizes)
@@ -1793,8 +1821,6 @@ class _ShortTokens:
 
 # --- engine: trie ---
 # A trie of byte strings, which finds the longest one at a place in a text.
-
-_CHUNK = 2**14  # Long arrays are worked in chunks of this size, which stay in the processor's cache.
 
 _ROOT = 0
 
@@ -1972,8 +1998,7 @@ class _LongestMatch:
         spare_bytes = _END * (_KEY_SIZE - 1)
         joined = _END.join([*texts, spare_bytes])
         ids = self._cut_joined(joined, len(joined) - len(spare_bytes))
-        ends = np.flatnonzero(ids == self.end_id).tolist()
-        return [ids[previous_end + 1 : end] for previous_end, end in zip([-1, *ends], ends)]
+        return list(_rows_ending_in(self.end_id, ids))
 
     def _cut_joined(self, text: bytes, size: int) -> np.ndarray:
         """Each id is written at the place where its token starts. At the end they are gathered from there."""
@@ -1996,7 +2021,7 @@ class _LongestMatch:
     def _segment_starts(self, text: bytes, size: int) -> np.ndarray:
         """Whether a segment starts at each place. The place past the end counts as a start."""
         is_start = np.ones(size + 1, bool)
-        pair_at: np.ndarray = np.ndarray(size, "<u2", text, strides=(1,))
+        pair_at = _at_each_place(text, "<u2")[:size]
         for start in range(0, size, _CHUNK):
             pairs = pair_at[start : start + _CHUNK]
             self.is_in_no_token.take(pairs, out=is_start[start + 1 : start + 1 + _CHUNK], mode="wrap")
@@ -2019,7 +2044,7 @@ class _LongestMatch:
     def _cut_last_segments(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, np.ndarray]:
         """The places and ids of the tokens in the few segments that are left. They are cut as one text."""
         starts, stops = segments
-        joined = _END.join([text[start:stop] for start, stop in zip(starts.tolist(), stops.tolist())])
+        joined = _END.join(segments.bytes_in(text))
         ids = self.trie.cut_long_text(joined)
         sizes = self.trie.size_of.take(ids)
         places_in_joined = sizes.cumsum() - sizes
@@ -2036,20 +2061,11 @@ class _LongestMatch:
 # The longest token that matches, again and again, over the bytes of UTF-8.
 
 
-class _Engine(_ChangingEngine):
+class _Engine(_ChangingEngine, _ByteLevelEngine):
     """With the tokens "th", "the" and "n", the text "then" is "the" and "n"."""
 
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        strips: bool,
-        has_words: bool,
-        longest_word: int | None,
-        **changes: Any,
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **changes)
+    def __init__(self, *args: Any, strips: bool, has_words: bool, longest_word: int | None, **changes: Any) -> None:
+        super().__init__(*args, **changes)
         self.strips = strips
         self.has_words = has_words
         self.longest_word = longest_word
@@ -2065,17 +2081,14 @@ class _Engine(_ChangingEngine):
         if self.longest_word is not None:
             for number, text in enumerate(prepared):
                 if max(map(len, text.split(b" "))) >= self.longest_word:  # With its space, that may be too long.
-                    rows[number] = self.encode_by_backend(texts[number])
+                    rows[number] = self.encode_by_backend([texts[number]])[0]
         return rows
 
     def _matchable_tokens(self) -> dict[int, bytes]:
         """To cut a text into words comes to the same as to leave out the tokens that would span two."""
         if not self.has_words:
-            return self.token_bytes()
-        return {token_id: token for token_id, token in self.token_bytes().items() if b" " not in token[1:]}
-
-    def token_bytes(self) -> dict[int, bytes]:
-        return {token_id: _bytes_of(spelling) for token_id, spelling in self.spellings().items()}
+            return self.token_bytes
+        return {token_id: token for token_id, token in self.token_bytes.items() if b" " not in token[1:]}
 
 
 # --- the class ---

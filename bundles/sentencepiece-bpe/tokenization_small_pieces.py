@@ -30,9 +30,11 @@ import shutil
 import warnings
 from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from itertools import chain, groupby, repeat, takewhile
+from functools import cached_property
+from itertools import chain, count, groupby, islice, takewhile
 from logging import getLogger
 from pathlib import Path
 from threading import RLock
@@ -837,26 +839,26 @@ class _Declined(Exception):
 # --- settings of the accelerator ---
 # fmt: off
 
-# The accelerator starts once so many characters have come.
-WARM_UP: int = 23184
+# A call of so many characters pays for the tables.
+WARM_UP: int = 24776
 
 # The checksum of tokenizer.json as it was rendered.
 CHECKSUM: int = 3308620305
 
 # The keyword arguments of `_Engine`.
 ENGINE_SETTINGS: dict[str, Any] = {
-    # The algorithm.
-    "model_type": "BPE",
     # A space goes before "every" stretch of text, the "first" or "none".
     "dummy_prefix": "every",
+    # Whether only single inner spaces stay.
+    "removes_extra_spaces": False,
     # Whether the normalizer touches more than spaces.
     "changes_characters": False,
     # A regex for the user-defined pieces, if there are any.
     "user_pieces": "",
-    # The tokens that merging never makes. Look-ups skip them.
-    "unmade_ids": [],
-    # Whether only single inner spaces stay.
-    "removes_extra_spaces": False,
+    # If there are any, a character that no token has.
+    "spare_character": "",
+    # Whether a token ends between a-z and a space.
+    "cuts_before_spaces": True,
 }
 
 # fmt: on
@@ -865,7 +867,8 @@ ENGINE_SETTINGS: dict[str, Any] = {
 # --- accelerator: tables ---
 # When the direct path may be taken.
 #
-# Its tables are built once the backend has served WARM_UP characters, so that a short job never waits for them.
+# Its tables are built for a call of WARM_UP characters, which pays for them, or once the backend has served four times
+# as many. So a short job never waits for them, and no job takes over a quarter longer than the backend would.
 # Whenever the backend may have changed, they are dropped and the count starts again. If its pipeline is then no longer
 # the one that CHECKSUM describes, the backend keeps all calls. Added tokens and the template may be anything.
 
@@ -882,10 +885,10 @@ _LOG = getLogger("hubtok")
 class _Tables:
     """The encoders and decoders for one state of the backend."""
 
-    def __init__(self, backend: Tokenizer, next_id: int) -> None:
+    def __init__(self, backend: Tokenizer, next_id: int, is_as_rendered: bool) -> None:
         self.backend = backend
         self.next_id = next_id
-        self.is_as_rendered = _checksum(backend) == CHECKSUM
+        self.is_as_rendered = is_as_rendered
         self.normalizer_is_long = len(_state_of(backend.normalizer)) > 50_000
         self.outlines = {job: self.outline(job) for job in ("encoding", "decoding")}
         self.built: dict[tuple[str, bool], Any] = {}  # By job, and by whether special tokens are split or skipped.
@@ -941,20 +944,21 @@ class _Accelerated(_AddedTokens):
             accelerator.start_over()
         elif tables and (built := tables.built.get((job, flag))):
             return built
-        accelerator.characters_served += _CHARACTERS_PER_CALL + characters
-        added_token_count = len(self._literal_tokens().texts)
-        if accelerator.characters_served < accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * added_token_count:
+        warm_up = accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * len(self._literal_tokens().texts)
+        if characters + accelerator.characters_served // 4 < warm_up:
+            accelerator.characters_served += _CHARACTERS_PER_CALL + characters
             raise _Declined("too little text has come yet to pay for the tables")
         with self._backend_lock():
             if accelerator.tables is None:
                 self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
-                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id)
+                model_json = _state_of(self._tokenizer.model)
+                is_as_rendered = _checksum(self._tokenizer, model_json) == CHECKSUM
+                if is_as_rendered and accelerator.engine is None:
+                    accelerator.engine = _Engine(self._tokenizer, model_json, **ENGINE_SETTINGS)
+                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id, is_as_rendered)
             tables = accelerator.tables
             if not tables.is_as_rendered:
                 raise _Declined("the backend has been edited")
-            if accelerator.engine is None:
-                ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
-                accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
             tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -995,14 +999,14 @@ def _state_of(part: Any, briefly: bool = False) -> Any:
         return b'"written in Python"'  # tokenizers cannot describe such a part, and raises a plain Exception.
 
 
-def _checksum(backend: Tokenizer) -> int:
+def _checksum(backend: Tokenizer, model_json: bytes) -> int:
     """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
 
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
     # A vocabulary and its merges come last in a model, and are always written alike. Parsing them would take long.
-    model, _, vocabulary = _state_of(backend.model).partition(b',"vocab":{')
+    model, _, vocabulary = model_json.partition(b',"vocab":{')
     if vocabulary:
         model += b"}"
     states = [_state_of(backend.normalizer), _state_of(backend.pre_tokenizer), _state_of(backend.decoder), model]
@@ -1559,7 +1563,7 @@ class _FastDecoding(_Accelerated):
 
     def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
         literal_pieces = {i: self._literal_text(i).encode() for i in self._literal_tokens().texts}
-        return engine.token_bytes() | literal_pieces | dict.fromkeys(skipped_ids, b"")
+        return engine.token_bytes | literal_pieces | dict.fromkeys(skipped_ids, b"")
 
 
 # --- accelerator: gathering ---
@@ -1631,31 +1635,47 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
     return copy
 
 
+def _ids_by(backend: Tokenizer, texts: list[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in backend.encode_batch_fast(texts)] if texts else []
+
+
+def _strings_in(source: bytes) -> list[bytes]:
+    """The strings in JSON, with their escapes. Once no string holds a quote, they are every other part."""
+    return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
+    def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
+        """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
-        self.ordinary_ids = ordinary_ids
+        self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         """The ids of each text. The texts are valid UTF-8, and hold no added token."""
-        return [self.encode_by_backend(text) for text in texts]
+        return self.encode_by_backend(texts)
 
     def encode_continuations(self, texts: list[bytes]) -> list[Row]:
         """The same, for stretches of text that follow an added token. Few families treat those differently."""
         return self.encode(texts)
 
-    def encode_by_backend(self, text: bytes) -> list[int]:
-        return self.backend.encode(text.decode()).ids
+    def encode_by_backend(self, texts: list[bytes]) -> list[Row]:
+        return list(_ids_by(self.backend, list(map(bytes.decode, texts))))
 
     def spellings(self) -> dict[int, str]:
-        """How tokenizer.json spells each ordinary token."""
-        return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
+        """How tokenizer.json spells each ordinary token. It lists all tokens in the order of their ids."""
+        tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
+        return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
+    @cached_property
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
-        return {token_id: spelling.encode() for token_id, spelling in self.spellings().items()}
+        spellings = self.spellings()
+        return dict(zip(spellings, self.bytes_of(list(spellings.values()))))
+
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        return list(map(str.encode, spellings))
 
     def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
         """The last step of decoding."""
@@ -1675,10 +1695,6 @@ class _FlatRows(NamedTuple):
     def starts(self) -> np.ndarray:
         return self.lengths.cumsum() - self.lengths
 
-    def pick(self, numbers: np.ndarray) -> _FlatRows:
-        """The rows that have those numbers, in that order."""
-        return _stretches_of(self.ids, self.starts().take(numbers), self.lengths.take(numbers))
-
     def only(self, is_kept: np.ndarray) -> _FlatRows:
         """The rows with only some of their ids. No row may be empty beforehand."""
         if is_kept.all():
@@ -1686,29 +1702,11 @@ class _FlatRows(NamedTuple):
         return _FlatRows(self.ids[is_kept], np.add.reduceat(is_kept, self.starts(), dtype=np.intp))
 
 
-def _stretches_of(ids: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> _FlatRows:
-    """The stretches of `ids` that have those starts and lengths, as rows."""
-    new_starts = lengths.cumsum() - lengths
-    places = (starts - new_starts).repeat(lengths)
-    places += np.arange(len(places))
-    return _FlatRows(ids.take(places), lengths)
-
-
-def _in_order(groups: list[tuple[np.ndarray, _FlatRows]]) -> _FlatRows:
-    """All rows of several groups, in the order of their numbers. A group is some rows' numbers, and those rows."""
-    numbers = np.concatenate([numbers for numbers, _ in groups])
-    ids = np.concatenate([rows.ids for _, rows in groups])
-    lengths = np.concatenate([rows.lengths for _, rows in groups])
-    place_of_number = np.empty_like(numbers)
-    place_of_number[numbers] = np.arange(len(numbers))
-    return _FlatRows(ids, lengths).pick(place_of_number)
-
-
-# --- engine: short tokens ---
-# Finds the stretches of a text that are one short token, many at once.
+# --- engine: segments ---
+# Many texts are joined into one, so that numpy can work on stretches of them all at once.
 
 _END = b"\xff"  # UTF-8 never has this byte, so it can end a text.
-_KEY_SIZE = 8  # The bytes in a 64-bit number.
+_CHUNK = 2**14  # Long arrays are worked in chunks of this size, which stay in the processor's cache.
 _SLOT_COUNT = 2**20
 
 
@@ -1721,19 +1719,13 @@ class _Segments(NamedTuple):
     def pick(self, numbers: np.ndarray) -> _Segments:
         return _Segments(self.starts.take(numbers), self.stops.take(numbers))
 
-
-def _eight_bytes_at(text: bytes) -> np.ndarray:
-    """For each place in a text, the eight bytes that start there, as a number. Nothing is copied."""
-    return np.ndarray(len(text) - _KEY_SIZE + 1, "<u8", text, strides=(1,))
+    def bytes_in(self, text: bytes) -> list[bytes]:
+        return [text[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist())]
 
 
-def _keys_of(text: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The key of each stretch: its first eight bytes, filled up with _END, as a number.
-
-    `text` must go on for eight bytes from each start.
-    """
-    filling_for_size = np.array([2**64 - 256**size for size in range(_KEY_SIZE + 1)], np.uint64)
-    return _eight_bytes_at(text)[starts] | filling_for_size.take(sizes, mode="clip")
+def _at_each_place(text: bytes, dtype: str) -> np.ndarray:
+    """For each place in a text, the bytes that start there, as one item of that type. Nothing is copied."""
+    return np.ndarray(len(text) - np.dtype(dtype).itemsize + 1, dtype, text, strides=(1,))
 
 
 def _slots_of(keys: np.ndarray) -> np.ndarray:
@@ -1741,32 +1733,10 @@ def _slots_of(keys: np.ndarray) -> np.ndarray:
     return (keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)
 
 
-class _ShortTokens:
-    """A hash table of the tokens of up to eight bytes."""
-
-    def __init__(self, tokens: list[bytes], ids: np.ndarray, sizes: np.ndarray, end_id: int) -> None:
-        keys = b"".join([token[:_KEY_SIZE].ljust(_KEY_SIZE, _END) for token in tokens])
-        self.key_of = np.zeros(ids.max() + 1, np.uint64)
-        self.key_of[ids] = np.frombuffer(keys, "<u8")
-        # Of tokens that share a slot, the last one wins and slower means find the others. _END must win its own.
-        self.id_in_slot = np.full(_SLOT_COUNT, end_id, np.min_scalar_type(ids.max()))
-        short_ids = ids[sizes <= _KEY_SIZE]
-        self.id_in_slot[_slots_of(self.key_of[short_ids])] = short_ids
-        self.id_in_slot[_slots_of(self.key_of[[end_id]])] = end_id
-
-    def look_up(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, np.ndarray]:
-        """An id for each segment, and the numbers of those whose id is wrong, since they are no short token here.
-
-        `text` goes on for eight bytes from each segment's start.
-        """
-        starts, stops = segments
-        sizes = stops - starts
-        keys = _keys_of(text, starts, sizes)
-        # No index is out of range. With a mode, numpy does not check that, and is faster.
-        ids = self.id_in_slot.take(_slots_of(keys), mode="wrap")
-        is_miss = self.key_of.take(ids, mode="wrap") != keys
-        (others,) = (is_miss | (sizes > _KEY_SIZE)).nonzero()
-        return ids, others
+def _rows_ending_in(end_id: int, ids: np.ndarray) -> list[np.ndarray]:
+    """With an `end_id` of 0, [7, 8, 0, 9, 0] gives [7, 8] and [9]."""
+    ends = np.flatnonzero(ids == end_id).tolist()
+    return [ids[previous_end + 1 : end] for previous_end, end in zip([-1, *ends], ends)]
 
 
 # --- engine: free cuts ---
@@ -1780,15 +1750,15 @@ _DEPENDS = 1  # Tokens have it, but only with _REACH bytes on each side. So all 
 _JOINED = 2
 
 
-def _pairs_of(text: bytes) -> np.ndarray:
-    """Each two neighbouring bytes, as the first plus 256 times the second."""
-    return np.ndarray(len(text) - 1, "<u2", text, strides=(1,))
+def _segments_from(is_start: np.ndarray) -> _Segments:
+    bounds = np.flatnonzero(np.append(is_start, True))
+    return _Segments(bounds[:-1], bounds[1:])
 
 
 def _surroundings(text: bytes, places: np.ndarray) -> np.ndarray:
     """The _REACH bytes before each place and the _REACH bytes after it, as one number."""
     padded = _END * _REACH + text + _END * 8
-    return _eight_bytes_at(padded)[places] & np.uint64(256 ** (2 * _REACH) - 1)
+    return _at_each_place(padded, "<u8")[places] & np.uint64(256 ** (2 * _REACH) - 1)
 
 
 class _FreeCuts:
@@ -1798,9 +1768,9 @@ class _FreeCuts:
         joined = _END + _END.join(tokens) + _END
         is_end = np.frombuffer(joined, np.uint8) == _END[0]
         # The pair number n has the place n + 1 in its middle.
-        ends_in_reach = np.convolve(is_end, np.ones(2 * _REACH, np.int8))[_REACH:-_REACH]
-        is_deep = ends_in_reach == 0
-        pairs = _pairs_of(joined)
+        is_end = np.pad(is_end, _REACH - 1)
+        is_deep = ~np.any([is_end[shift:][: len(joined) - 1] for shift in range(2 * _REACH)], axis=0)
+        pairs = _at_each_place(joined, "<u2")  # The first byte plus 256 times the second.
 
         self.kind_of_pair = np.full(2**16, _FREE, np.uint8)
         self.kind_of_pair[pairs[is_deep]] = _DEPENDS
@@ -1812,13 +1782,10 @@ class _FreeCuts:
         self.slot_is_free = np.ones(_SLOT_COUNT, bool)
         self.slot_is_free[_slots_of(_surroundings(joined, np.flatnonzero(is_deep) + 1))] = False
 
-    def is_always_between(self, pair: bytes) -> bool:
-        return bool(self.kind_of_pair[_pairs_of(pair)[0]] == _FREE)
-
     def find(self, text: bytes) -> np.ndarray:
         """Whether the text can be cut before each of its bytes."""
         kinds = np.full(len(text), _FREE, np.uint8)
-        self.kind_of_pair.take(_pairs_of(text), out=kinds[1:], mode="wrap")
+        self.kind_of_pair.take(_at_each_place(text, "<u2"), out=kinds[1:], mode="wrap")
         is_free = kinds == _FREE
         places = np.flatnonzero(kinds == _DEPENDS)
         is_free[places] = self.slot_is_free.take(_slots_of(_surroundings(text, places)))
@@ -1834,6 +1801,10 @@ _EMPTY = 2**_ID_BITS - 1  # An id that no token has.
 _WALL = _EMPTY - 1  # Another. It merges with nothing, so it keeps two rows apart.
 _PLACE_BITS = 9
 _LAST_PLACE = 2**_PLACE_BITS - 1
+
+_CELLS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
+_WIDEST_LANE = 256
+_OVERLAP = 64  # Of two windows over a longer row.
 
 
 def _pair_keys(left_ids: np.ndarray, right_ids: np.ndarray) -> np.ndarray:
@@ -1877,36 +1848,49 @@ class _PairTable:
 class _Merger:
     def __init__(self, *, left_ids: np.ndarray, right_ids: np.ndarray, merged_ids: np.ndarray) -> None:
         """The three arrays have an entry for each merge, in the order of the ranks."""
-        ranks = np.arange(len(merged_ids))
-        self.pairs = _PairTable(_pair_keys(left_ids, right_ids), ranks)
+        self.pairs = _PairTable(_pair_keys(left_ids, right_ids), np.arange(len(merged_ids)))
         self.merged_id_of_rank = merged_ids
-        self.first_rank_using = np.full(np.max([left_ids, right_ids, merged_ids], initial=0) + 1, _NO_MERGE)
-        np.minimum.at(self.first_rank_using, left_ids, ranks)
-        np.minimum.at(self.first_rank_using, right_ids, ranks)
 
-    def merge(self, rows: _FlatRows) -> _FlatRows:
-        """For many short rows. It is fastest with the longest row first."""
+    def merge(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
+        """The rows that it could merge, and which those are. It is fastest with the longest row first."""
+        if rows.lengths.max() > _WIDEST_LANE:
+            return self._merge_in_windows(rows)
+        cells = self._merged_cells(rows)
+        is_token = cells != _EMPTY
+        return _FlatRows(cells[is_token], is_token.sum(axis=1)), np.ones(len(cells), bool)
+
+    def _merged_cells(self, rows: _FlatRows) -> np.ndarray:
         lanes = _Lanes(rows, self.pairs)
         while lanes.unfinished:
             cells, ranks = lanes.best_pairs()
             lanes.join(cells, self.merged_id_of_rank.take(ranks))
-        return lanes.rows()
+        return lanes.ids.reshape(-1, lanes.count).T
 
-    def merge_by_rank(self, rows: _FlatRows) -> _FlatRows | None:
-        """For long rows of few letters, such as DNA. They share one lane, and a round merges all pairs of one rank.
+    def _merge_in_windows(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
+        """For long rows, such as DNA. Windows that overlap are merged apart, and spliced at a token that both have.
 
-        That is the same as merging those one by one, unless the new token is part of a better pair. Then it gives None.
+        That is exact: tokens are what merging gives if each two neighbours are what merging their own text gives, and
+        here each two are neighbours in some window. A row is left out if two of its windows share no token.
         """
+        step = _WIDEST_LANE - _OVERLAP
         ids = np.insert(rows.ids, rows.lengths.cumsum(), _WALL)
-        lane = _Lanes(_FlatRows(ids, np.array([len(ids)])), self.pairs)
-        while (rank := int(lane.priority.min()) >> _PLACE_BITS) != _NO_MERGE:
-            merged_id = self.merged_id_of_rank[rank]
-            if self.first_rank_using[merged_id] < rank:
-                return None
-            lane.join(lane.pairs_of_best_rank(rank), merged_id)
-        ids = lane.rows().ids
+        padded = np.pad(ids, (0, _WIDEST_LANE), constant_values=_WALL)
+        windows = np.lib.stride_tricks.sliding_window_view(padded, _WIDEST_LANE)[::step]
+        groups = np.array_split(windows, min(windows.size // _CELLS_AT_ONCE + 1, len(windows)))
+        cells = np.concatenate(
+            [self._merged_cells(_FlatRows(group.ravel(), np.full(len(group), _WIDEST_LANE))) for group in groups]
+        )
+        tails, heads = cells[:-1, step:_WIDEST_LANE], cells[1:, :_OVERLAP]
+        is_shared = (tails == heads) & (heads != _EMPTY)
+        np.copyto(heads, tails, where=np.arange(_OVERLAP) < is_shared.argmax(axis=1)[:, np.newaxis])
+
+        is_merged = np.ones(len(rows.lengths), bool)
+        failed_places = (np.flatnonzero(~is_shared.any(axis=1)) + 1) * step
+        is_merged[(rows.lengths + 1).cumsum().searchsorted(failed_places, side="right")] = False
+        ids = cells[:, :step].ravel()[: len(ids)]
+        ids = ids[(ids != _EMPTY) & is_merged.repeat(rows.lengths + 1)]
         is_wall = ids == _WALL
-        return _FlatRows(ids[~is_wall], np.diff(np.flatnonzero(is_wall), prepend=-1) - 1)
+        return _FlatRows(ids[~is_wall], np.diff(np.flatnonzero(is_wall), prepend=-1) - 1), is_merged
 
 
 class _Lanes:
@@ -1940,14 +1924,6 @@ class _Lanes:
         best = best.take(lanes).astype(np.intp)
         return (best & _LAST_PLACE) * self.count + lanes, best >> _PLACE_BITS
 
-    def pairs_of_best_rank(self, rank: int) -> np.ndarray:
-        """The cells where those pairs start, in a single lane. Where they overlap, as in "aaaa", every other one."""
-        cells = np.flatnonzero(self.priority <= rank << _PLACE_BITS | _LAST_PLACE)
-        starts_chain = np.append(True, cells[1:] != cells[:-1] + self.size.take(cells[:-1]))
-        numbers = np.arange(len(cells))
-        first_of_chain = np.maximum.accumulate(np.where(starts_chain, numbers, 0))
-        return cells[(numbers - first_of_chain) & 1 == 0]
-
     def join(self, cells: np.ndarray, merged_ids: np.ndarray) -> None:
         """Join the token in each of the cells with the next, and rank the two pairs that the new token is in."""
         size = self.size.take(cells).astype(np.intp)
@@ -1965,211 +1941,146 @@ class _Lanes:
         ranks = self.pairs.ranks_of(_pair_keys(self.ids.take(firsts), self.ids.take(seconds)))
         self.priority[firsts] = ranks << _PLACE_BITS | self.priority.take(firsts) & _LAST_PLACE
 
-    def rows(self) -> _FlatRows:
-        ids = self.ids.reshape(-1, self.count).T
-        is_token = ids != _EMPTY
-        return _FlatRows(ids[is_token], is_token.sum(axis=1))
+
+# --- engine: piece cache ---
+# Remembers the ids of the pieces that have been met. Most pieces of a text have, so few are ever merged.
+
+_END_ID = -1
+_KEY_SIZE = 16
+_FILLINGS = b"".join(bytes(size).ljust(_KEY_SIZE, _END) for size in range(_KEY_SIZE + 1))
+_FILLING_FOR_SIZE = np.frombuffer(_FILLINGS, np.uint64).reshape(-1, 2)
 
 
-# --- engine: pieces ---
-# From the pieces that a text was cut into, to their ids.
-
-_WIDEST_LANE = 256
-_FEWEST_LANES = 100
-_CELLS_AT_ONCE = 2**18
-
-# Merging by rank takes a round for each token that occurs, so it pays only on much text of few letters.
-_FEWEST_BYTES_BY_RANK = 50_000
-_MOST_LETTERS_BY_RANK = 12
+def _with_room(array: np.ndarray, length: int) -> np.ndarray:
+    if length <= len(array):
+        return array
+    larger = np.zeros((2 * length, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
 
 
-def _without_repeats(text: bytes, segments: _Segments) -> tuple[_Segments, np.ndarray]:
-    """Fewer segments; and for each of the given ones, the number of the one among those that has the same bytes.
+class _PieceCache:
+    """Pieces are numbered as they come, and a dict has the numbers. _END is the piece 0, and has the id _END_ID.
 
-    Most repeats of up to 16 bytes are found. `text` must go on for 16 bytes from each start.
-    """
-    starts, stops = segments
-    sizes = stops - starts
-    first_keys = _keys_of(text, starts, sizes)
-    second_keys = _keys_of(text, starts + _KEY_SIZE, sizes - _KEY_SIZE)
-    numbers = np.arange(len(starts))
-
-    # Each segment writes its number into its slot. Those with the same bytes as the winner are repeats of it.
-    slots = _slots_of(first_keys * np.uint64(31) + second_keys) >> 2
-    winner_of_slot = np.empty(_SLOT_COUNT >> 2, np.int32)
-    winner_of_slot[slots] = numbers
-    winners = winner_of_slot.take(slots)
-    has_same_keys = (first_keys.take(winners) == first_keys) & (second_keys.take(winners) == second_keys)
-    is_repeat = has_same_keys & (sizes.take(winners) == sizes) & (sizes <= 2 * _KEY_SIZE)
-    originals = np.where(is_repeat, winners, numbers)
-
-    is_kept = originals == numbers
-    new_numbers = is_kept.cumsum() - 1
-    return _Segments(starts[is_kept], stops[is_kept]), new_numbers.take(originals)
-
-
-def _bytes_in(text: bytes, segments: _Segments) -> list[bytes]:
-    return [text[start:stop] for start, stop in zip(segments.starts.tolist(), segments.stops.tolist())]
-
-
-def _always_merging(model: Any) -> Any:
-    """Some models first look a piece up whole. That could find a token which the text must not get."""
-    if model.ignore_merges:
-        model = deepcopy(model)
-        model.ignore_merges = False
-    return model
-
-
-class _PieceEncoder:
-    """Gives the ids that the model gives for pieces, in three steps.
-
-    1. Most pieces are one short token, which a hash table finds.
-    2. Of the others, repeats are left out. Some are one longer token.
-    3. What is left is merged.
+    Before the dict stands a hash table that numpy can read, for the pieces of under 16 bytes. Its key is a piece's
+    first 16 bytes, filled up with _END, as two numbers. So a longer piece's key is never one in the table.
     """
 
-    def __init__(
-        self,
-        model: Any,
-        whole_pieces: dict[bytes, int],
-        unmerged: Callable[[_FlatRows], _FlatRows],
-        spelled: Callable[[bytes], str],
-    ) -> None:
-        """The last three arguments are as `_PiecewiseEngine` describes them."""
-        self.model_alone = Tokenizer(_always_merging(model))
-        self.id_of = whole_pieces
-        self.unmerged = unmerged
-        self.spelled = spelled
-        self.free_cuts = _FreeCuts(list(whole_pieces))
+    def __init__(self) -> None:
+        self.number_of = defaultdict(count(1).__next__, {_END: 0})
+        self.number_in_slot = np.zeros(_SLOT_COUNT // 2, np.int32)
+        self.key_of = _FILLING_FOR_SIZE[:1].copy()
+        self.start_of = np.array([0])  # The place of a piece's ids in `ids`.
+        self.length_of = np.array([1])
+        self.ids = np.array([_END_ID], np.int32)
+        self.id_count = 1
+        self.byte_count = 0
 
-        content = json.loads(model.__getstate__())
-        ids, merges = content["vocab"], content["merges"]
-        self.merger = _Merger(
-            left_ids=np.array([ids[left] for left, _ in merges], np.int64),
-            right_ids=np.array([ids[right] for _, right in merges], np.int64),
-            merged_ids=np.array([ids[left + right] for left, right in merges], np.int64),
-        )
-        self.end_id = len(ids)
+    def number(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, list[bytes]]:
+        """The number of each segment; and the new pieces, which have the last numbers and must be `store`d."""
+        known_count = len(self.number_of)
+        text += _END * _KEY_SIZE
+        numbers = [
+            self._numbers_of(text, _Segments(*(bounds[first : first + _CHUNK] for bounds in segments)))
+            for first in range(0, len(segments.starts), _CHUNK)
+        ]
+        new_pieces = list(islice(reversed(self.number_of), len(self.number_of) - known_count))[::-1]
+        self.byte_count += sum(map(len, new_pieces))
+        return np.concatenate(numbers, dtype=np.intp), new_pieces
 
-        # A token with a low id is likely to be common, so it comes last and wins its slot.
-        short_tokens = [piece for piece in reversed(self.id_of) if len(piece) <= _KEY_SIZE and _END not in piece]
-        short_ids = np.array([*map(self.id_of.__getitem__, short_tokens), self.end_id])
-        sizes = np.array([*map(len, short_tokens), 1])
-        self.short_tokens = _ShortTokens([*short_tokens, _END], short_ids, sizes, self.end_id)
-
-    def encode(self, text: bytes, segments: _Segments) -> list[np.ndarray]:
-        """`text` is texts that each end in _END, and `segments` are its pieces. Returns the ids of each text."""
-        text += _END * 2 * _KEY_SIZE
-        ids, others = self.short_tokens.look_up(text, segments)
-        distinct, numbers = _without_repeats(text, segments.pick(others))
-        other_rows = self._looked_up_or_merged(text, distinct).pick(numbers)
-
-        # Each other piece gets as many places as it has ids, and they are put there.
-        counts = np.ones(len(ids), np.intp)
-        counts[others] = other_rows.lengths
-        ids = ids.astype(np.int32)
-        ids[others] = -1
-        ids = ids.repeat(counts)
-        ids[ids < 0] = other_rows.ids
-
-        ends = np.flatnonzero(ids == self.end_id).tolist()
-        return [ids[previous_end + 1 : end] for previous_end, end in zip([-1, *ends], ends)]
-
-    def _looked_up_or_merged(self, text: bytes, segments: _Segments) -> _FlatRows:
-        pieces = _bytes_in(text, segments)
-        whole_ids = np.fromiter(map(self.id_of.get, pieces, repeat(-1)), np.int32, len(pieces))
-        tokens = np.flatnonzero(whole_ids >= 0)
-        groups = [(tokens, _FlatRows(whole_ids.take(tokens), np.ones_like(tokens)))]
-
+    def _numbers_of(self, text: bytes, segments: _Segments) -> np.ndarray:
         sizes = segments.stops - segments.starts
-        numbers = np.flatnonzero(whole_ids < 0)
-        longest_first = numbers.take(np.argsort(-sizes.take(numbers)))
-        for group in _groups_by_size(longest_first, sizes):
-            groups.append((group, self._merged(text, segments.pick(group))))
-        return _in_order(groups)
+        keys = _at_each_place(text, "<c16")[segments.starts].view(np.uint64).reshape(-1, 2)
+        keys |= _FILLING_FOR_SIZE.take(sizes, axis=0, mode="clip")
+        slots = _slots_of(keys[:, 1] * np.uint64(0x2545F4914F6CDD1D) + keys[:, 0]) >> 1
+        numbers = self.number_in_slot.take(slots, mode="wrap")  # With a mode, numpy checks less, and is faster.
+        half_differs = self.key_of.take(numbers, axis=0, mode="wrap") != keys
+        misses = np.flatnonzero(half_differs.view(np.uint16) != 0)
 
-    def _merged(self, text: bytes, segments: _Segments) -> _FlatRows:
-        """For pieces that come longest first. The backend takes what suits neither way of `_Merger`."""
-        sizes = segments.stops - segments.starts
-        pieces = _stretches_of(np.frombuffer(text, np.uint8), segments.starts, sizes)
-        if sizes[0] <= _WIDEST_LANE and len(sizes) > _FEWEST_LANES:
-            return self.merger.merge(self.unmerged(pieces))
-        letter_count = np.count_nonzero(np.bincount(pieces.ids))
-        if len(pieces.ids) >= _FEWEST_BYTES_BY_RANK and letter_count <= _MOST_LETTERS_BY_RANK:
-            rows = self.merger.merge_by_rank(self.unmerged(pieces))
-            if rows is not None:
-                return rows
-        return self._merged_by_backend(_bytes_in(text, segments))
+        numbers[misses] = list(map(self.number_of.__getitem__, segments.pick(misses).bytes_in(text)))
+        self.key_of = _with_room(self.key_of, len(self.number_of))
+        short_misses = misses[sizes.take(misses) < _KEY_SIZE]
+        self.number_in_slot[slots.take(short_misses)] = numbers.take(short_misses)
+        self.key_of[numbers.take(short_misses)] = keys.take(short_misses, axis=0)
+        return numbers
 
-    def _merged_by_backend(self, pieces: list[bytes]) -> _FlatRows:
-        encodings = self.model_alone.encode_batch_fast([self.spelled(piece) for piece in pieces])
-        rows = [encoding.ids for encoding in encodings]
-        return _FlatRows(np.fromiter(chain.from_iterable(rows), np.int32), np.array([len(row) for row in rows]))
+    def store(self, numbers: np.ndarray, rows: _FlatRows) -> None:
+        self.start_of = _with_room(self.start_of, len(self.number_of))
+        self.length_of = _with_room(self.length_of, len(self.number_of))
+        self.ids = _with_room(self.ids, self.id_count + len(rows.ids))
+        self.start_of[numbers] = self.id_count + rows.starts()
+        self.length_of[numbers] = rows.lengths
+        self.ids[self.id_count : self.id_count + len(rows.ids)] = rows.ids
+        self.id_count += len(rows.ids)
 
-
-def _groups_by_size(longest_first: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
-    """The numbers of pieces, in groups whose arrays stay in the processor's cache."""
-    too_wide = int((sizes.take(longest_first) > _WIDEST_LANE).sum())
-    # Lanes take a round for each merge of their longest piece. So the longest that would fit are set apart too, in a
-    # group that is too small for lanes.
-    for numbers in np.split(longest_first, [too_wide, too_wide + _FEWEST_LANES]):
-        while len(numbers):
-            count = _CELLS_AT_ONCE // int(sizes[numbers[0]]) + 1
-            yield numbers[:count]
-            numbers = numbers[count:]
+    def ids_of(self, numbers: np.ndarray) -> np.ndarray:
+        """The ids of those pieces, one after another."""
+        chunks = []
+        for first in range(0, len(numbers), _CHUNK):
+            chunk = numbers[first : first + _CHUNK]
+            lengths = self.length_of.take(chunk, mode="wrap")
+            shifts = self.start_of.take(chunk, mode="wrap") - (lengths.cumsum() - lengths)
+            places = shifts.repeat(lengths)
+            places += np.arange(len(places))
+            chunks.append(self.ids.take(places, mode="wrap"))
+        return np.concatenate(chunks)
 
 
 # --- engine: piecewise ---
-# For engines that cut a text into independent pieces, and merge each.
+# For engines that split a text into independent pieces, and merge each.
 
-_FEWEST_BYTES_TO_MERGE_IN_NUMPY = 3000
-_BYTES_AT_ONCE = 2**20  # This bounds the memory that a call needs, except for a text that cannot be cut in parts.
+_FEWEST_BYTES_FOR_NUMPY = 2000
+_BYTES_AT_ONCE = 2**20  # This bounds the memory that a call needs, except for a text that cannot be split in parts.
+_BYTES_TO_REMEMBER = 2**22  # When the pieces in a cache have so many, a new one is begun.
+_FEWEST_LANES = 100  # The backend merges fewer pieces faster than numpy does.
 _LETTER_BEFORE_SPACE = re.compile(b"[a-z](?= )")
 
 
-def _segments_from(is_start: np.ndarray) -> _Segments:
-    bounds = np.flatnonzero(np.append(is_start, True))
-    return _Segments(bounds[:-1], bounds[1:])
-
-
 class _PiecewiseEngine(_BaseEngine):
-    """Much text is encoded with numpy, and a little by the backend, which is faster then and needs no tables."""
+    """A little text goes to the backend. More is joined, about a megabyte at a time, and takes three steps.
 
-    # Whether a long text may be cut in two between a small ASCII letter and a space.
+    1. It is split into pieces: any stretches that can be merged on their own.
+    2. The cache gives the ids of the pieces that have been met before.
+    3. The others are merged, and put into the cache.
+    """
+
+    # Whether a long text may be split in two between a small ASCII letter and a space.
     cuts_before_spaces = False
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
-        super().__init__(backend, ordinary_ids)
-        self._piece_encoder: _PieceEncoder | None = None
+    def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
+        super().__init__(backend, model_json)
+        self.model_alone = Tokenizer(backend.model)
+        # A call takes a cache from here, and puts it back if all went well. So no two threads ever share one.
+        self.idle_caches: list[_PieceCache] = []
+        # The merger takes as long to build as the backend takes for about so many bytes, which it gets first.
+        self.bytes_before_merger = backend.get_vocab_size(False)
 
-    @property
-    def piece_encoder(self) -> _PieceEncoder:
-        if self._piece_encoder is None:
-            self._piece_encoder = _PieceEncoder(self.backend.model, self.whole_pieces(), self.unmerged, self.spelled)
-        return self._piece_encoder
-
-    # A family provides these four.
+    # A family provides these three.
     def segments(self, text: bytes) -> _Segments | None:
-        """Where normalized texts are cut into pieces. None if it cannot tell.
-
-        Each text ends in _END, which is a piece too. A piece is any stretch that can be merged on its own.
-        """
-        raise NotImplementedError
-
-    def whole_pieces(self) -> dict[bytes, int]:
-        """The tokens that a piece with the same bytes always becomes, in the order of their ids."""
+        """The pieces of normalized texts that each end in _END, which is a piece too. None if it cannot tell."""
         raise NotImplementedError
 
     def unmerged(self, pieces: _FlatRows) -> _FlatRows:
         """The ids of each piece before anything is merged. The pieces are rows of bytes."""
         raise NotImplementedError
 
-    def spelled(self, piece: bytes) -> str:
-        """A piece as the model expects it."""
+    def merged_by_backend(self, pieces: list[bytes]) -> list[list[int]]:
         raise NotImplementedError
 
+    @cached_property
+    def free_cuts(self) -> _FreeCuts:
+        return _FreeCuts(list(self.token_bytes.values()))
+
+    @cached_property
+    def merger(self) -> _Merger:
+        id_of = {token: token_id for token_id, token in enumerate(_strings_in(self.vocabulary_json))}
+        halves = _strings_in(self.merges_json)
+        half_ids = np.fromiter(map(id_of.__getitem__, halves), np.int64)
+        merged_ids = np.fromiter(map(id_of.__getitem__, map(bytes.__add__, halves[::2], halves[1::2])), np.int64)
+        return _Merger(left_ids=half_ids[::2], right_ids=half_ids[1::2], merged_ids=merged_ids)
+
     def is_worth_numpy(self, texts: list[bytes]) -> bool:
-        return sum(map(len, texts)) >= _FEWEST_BYTES_TO_MERGE_IN_NUMPY
+        return sum(map(len, texts)) >= _FEWEST_BYTES_FOR_NUMPY
 
     def encode_normalized(self, texts: list[bytes]) -> list[Row] | None:
         """None if the backend must do it."""
@@ -2179,9 +2090,8 @@ class _PiecewiseEngine(_BaseEngine):
             joined = _END.join([*batch, b""])
             segments = self.segments(joined)
             if segments is None:
-                getLogger("hubtok").debug("Encoding by the backend, since the engine has no class for a character.")
                 return None
-            rows += self.piece_encoder.encode(joined, segments)
+            rows += _rows_ending_in(_END_ID, self._ids_of(joined, segments))
         if len(rows) == len(texts):
             return list(rows)
         next_row = iter(rows).__next__
@@ -2195,6 +2105,40 @@ class _PiecewiseEngine(_BaseEngine):
             cuts.append(letter.end())
         return [text[start:stop] for start, stop in zip(cuts, [*cuts[1:], len(text)])]
 
+    def _ids_of(self, text: bytes, segments: _Segments) -> np.ndarray:
+        try:
+            cache = self.idle_caches.pop()
+        except IndexError:
+            cache = _PieceCache()
+        first_new_number = len(cache.number_of)
+        numbers, new_pieces = cache.number(text, segments)
+        for places, rows in self._merged(new_pieces):
+            cache.store(first_new_number + places, rows)
+        ids = cache.ids_of(numbers)
+        if cache.byte_count < _BYTES_TO_REMEMBER:
+            self.idle_caches.append(cache)
+        return ids
+
+    def _merged(self, pieces: list[bytes]) -> Iterator[tuple[np.ndarray, _FlatRows]]:
+        """Groups of places in `pieces`, each with the ids of the pieces there."""
+        sizes = np.fromiter(map(len, pieces), np.intp)
+        self.bytes_before_merger -= int(sizes.sum())
+        is_done = np.zeros(len(pieces), bool)
+        if self.bytes_before_merger < 0:
+            for places in _groups_by_size(np.where(self.suits_merger(pieces), sizes, 0)):
+                joined = b"".join([pieces[place] for place in places.tolist()])
+                unmerged = self.unmerged(_FlatRows(np.frombuffer(joined, np.uint8), sizes.take(places)))
+                rows, is_done[places] = self.merger.merge(unmerged)
+                yield places[is_done[places]], rows
+        places = np.flatnonzero(~is_done)
+        lists = self.merged_by_backend([pieces[place] for place in places.tolist()])
+        lengths = np.fromiter(map(len, lists), np.intp)
+        yield places, _FlatRows(np.fromiter(chain.from_iterable(lists), np.int32), lengths)
+
+    def suits_merger(self, pieces: list[bytes]) -> list[bool] | bool:
+        """Whether the model makes each piece's ids by merging alone."""
+        return True
+
 
 def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
     ends = np.cumsum([len(text) + 1 for text in texts]).tolist()
@@ -2205,115 +2149,43 @@ def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
         first = stop
 
 
-# --- engine: sentencepiece ---
-# A SentencePiece model.
+def _groups_by_size(sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """The places of the pieces that numpy merges faster than the backend, in groups of like size. None has size 0."""
+    longest_first = np.argsort(-sizes)[: np.count_nonzero(sizes)]
+    wide, narrow = np.split(longest_first, [np.count_nonzero(sizes > _WIDEST_LANE)])
+    if sizes.take(wide).sum() > _FEWEST_LANES * _WIDEST_LANE:
+        yield wide
+    # A group takes a round for each merge of its longest piece. So the few longest are left out.
+    narrow = narrow[_FEWEST_LANES:]
+    while len(narrow) > _FEWEST_LANES:
+        count = _CELLS_AT_ONCE // int(sizes[narrow[0]])
+        yield narrow[:count]
+        narrow = narrow[count:]
+
+
+# --- engine: sentencepiece model ---
+# What all SentencePiece models share: how pieces are spelled, and the space before a text.
 
 _SPACE = "\u2581"  # How a piece spells a space.
 _BYTE_PIECE = re.compile("<0x([0-9A-F+][0-9A-F])>")  # A model's second piece for the byte 0 is "<0x+0>".
 _INVALID_BYTE = re.compile("[\udc80-\udcff]")  # As Python's "surrogateescape" decodes one.
 
 
-class _Engine(_PiecewiseEngine):
-    """In a BPE model each character is a token at first, or else its bytes are, and then they are merged.
-
-    A small batch goes to the backend. A larger one is normalized and cut, and each piece is looked up or merged.
-    The cuts are between characters, wherever no token can lie across. Unigram models, models without byte fallback,
-    and texts that hold a user-defined piece are left to the backend.
-    """
-
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        model_type: str,
-        dummy_prefix: str,
-        changes_characters: bool,
-        user_pieces: str,
-        unmade_ids: list[int],
-        removes_extra_spaces: bool,
-    ) -> None:
-        super().__init__(backend, ordinary_ids)
-        self.model_type = model_type
+class _SentencePieceEngine(_BaseEngine):
+    def __init__(self, backend: Tokenizer, model_json: bytes, *, dummy_prefix: str, removes_extra_spaces: bool) -> None:
+        super().__init__(backend, model_json)
         self.dummy_prefix = dummy_prefix
         self.removes_extra_spaces = removes_extra_spaces
-        self.needs_normalizer = changes_characters or removes_extra_spaces
-        self.user_pieces = user_pieces
-        self.unmade_ids = set(unmade_ids)
-        self.id_of_character = self.id_of_byte = np.zeros(0, np.int32)
-
-    def encode(self, texts: list[bytes]) -> list[Row]:
-        if not self._suits_numpy(texts) or (self.needs_normalizer and self.dummy_prefix == "first"):
-            return super().encode(texts)
-        if self.needs_normalizer:
-            normalized = [self.backend.normalizer.normalize_str(text.decode()).encode() for text in texts]
-        elif self.dummy_prefix == "none":
-            normalized = texts
-        else:
-            normalized = [text and b" " + text for text in texts]
-        return self._encode_with(self.backend, texts, normalized)
+        self.backend_of_continuations = _without_first_step(backend) if dummy_prefix == "first" else self.backend
 
     def encode_continuations(self, texts: list[bytes]) -> list[Row]:
-        if self.dummy_prefix != "first":
-            return self.encode(texts)
-        backend = _without_first_step(self.backend)
-        if self._suits_numpy(texts) and not self.needs_normalizer:
-            return self._encode_with(backend, texts, normalized=texts)
-        return [backend.encode(text.decode()).ids for text in texts]
+        return list(_ids_by(self.backend_of_continuations, list(map(bytes.decode, texts))))
 
-    def _suits_numpy(self, texts: list[bytes]) -> bool:
-        return self.model_type == "BPE" and self.is_worth_numpy(texts) and self.backend.model.byte_fallback
-
-    def _encode_with(self, backend: Tokenizer, texts: list[bytes], normalized: list[bytes]) -> list[Row]:
-        """`backend` is for the texts that hold a user-defined piece."""
-        if len(self.id_of_character) == 0:
-            self._build_tables()
-        space = _SPACE.encode()
-        normalized = [text.replace(space, b" ") for text in normalized]
-        rows = self.encode_normalized(normalized)
-        assert rows is not None  # This engine can cut any text.
-        if self.user_pieces:
-            user_piece = re.compile(self.user_pieces)
-            for number, text in enumerate(normalized):
-                if user_piece.search(text.decode()):
-                    rows[number] = backend.encode(texts[number].decode()).ids
-        return rows
-
-    def _build_tables(self) -> None:
-        letters_before_space = [bytes([letter]) + b" " for letter in b"abcdefghijklmnopqrstuvwxyz"]
-        self.cuts_before_spaces = all(map(self.piece_encoder.free_cuts.is_always_between, letters_before_space))
-        self.id_of_byte = np.array([self.backend.token_to_id(f"<0x{byte:02X}>") for byte in range(256)], np.int32)
-        id_of_character = np.full(0x110000, -1, np.int32)
-        for piece, token_id in self.piece_encoder.id_of.items():
-            if len(text := piece.decode()) == 1:
-                id_of_character[ord(text)] = token_id
-        self.id_of_character = id_of_character
-
-    def segments(self, text: bytes) -> _Segments:
-        is_free = self.piece_encoder.free_cuts.find(text)
-        return _segments_from(is_free & _starts_character(np.frombuffer(text, np.uint8)))
-
-    def whole_pieces(self) -> dict[bytes, int]:
-        return {
-            _bytes_of_piece(spelling): token_id
-            for token_id, spelling in self.spellings().items()
-            if not _BYTE_PIECE.fullmatch(spelling) and token_id not in self.unmade_ids
-        }
-
-    def unmerged(self, pieces: _FlatRows) -> _FlatRows:
-        code_points = np.frombuffer(pieces.ids.tobytes().decode().encode("utf-32-le"), "<i4")
-        starts_character = _starts_character(pieces.ids)
-        # Each byte gets the id of its character, of which the first is kept; or, if that is no token, its own id.
-        character_ids = self.id_of_character.take(code_points).take(starts_character.cumsum() - 1)
-        falls_back = character_ids < 0
-        ids = np.where(falls_back, self.id_of_byte.take(pieces.ids), character_ids)
-        return _FlatRows(ids, pieces.lengths).only(starts_character | falls_back)
-
-    def spelled(self, piece: bytes) -> str:
-        return piece.decode().replace(" ", _SPACE)
-
-    def token_bytes(self) -> dict[int, bytes]:
-        return {token_id: _bytes_of_piece(spelling) for token_id, spelling in self.spellings().items()}
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        return [
+            bytes([int(byte[1], 16)]) if byte else spelling.replace(_SPACE, " ").encode()
+            for spelling, byte in zip(spellings, map(_BYTE_PIECE.fullmatch, spellings))
+        ]
 
     def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
         """As in SentencePiece, each invalid byte is one U+FFFD, and the dummy space is taken off."""
@@ -2329,17 +2201,6 @@ class _Engine(_PiecewiseEngine):
         return text
 
 
-def _starts_character(utf8: np.ndarray) -> np.ndarray:
-    return utf8 & 0b1100_0000 != 0b1000_0000
-
-
-def _bytes_of_piece(spelling: str) -> bytes:
-    byte = _BYTE_PIECE.fullmatch(spelling)
-    if byte:
-        return bytes([int(byte[1], 16)])
-    return spelling.replace(_SPACE, " ").encode()
-
-
 def _without_first_step(backend: Tokenizer) -> Tokenizer:
     """The pre-tokenizer's first step marks the start of a text. Without it, every text is taken for a continuation."""
     state = json.loads(backend.pre_tokenizer.__getstate__())
@@ -2349,6 +2210,97 @@ def _without_first_step(backend: Tokenizer) -> Tokenizer:
     copy = _bare_copy(backend)
     copy.pre_tokenizer = later_steps
     return copy
+
+
+# --- engine: sentencepiece ---
+# A SentencePiece BPE model with byte fallback.
+
+
+class _Engine(_SentencePieceEngine, _PiecewiseEngine):
+    """Each character is a token at first, or else its bytes are, and then they are merged.
+
+    A text is split between characters, wherever no token can lie across. One that holds a user-defined piece is left
+    to the backend.
+    """
+
+    def __init__(
+        self,
+        backend: Tokenizer,
+        model_json: bytes,
+        *,
+        changes_characters: bool,
+        user_pieces: str,
+        spare_character: str,
+        cuts_before_spaces: bool,
+        **spaces: Any,
+    ) -> None:
+        super().__init__(backend, model_json, **spaces)
+        self.needs_normalizer = changes_characters or self.removes_extra_spaces
+        self.user_piece = re.compile(user_pieces) if user_pieces else None
+        self.spare_character = spare_character
+        self.cuts_before_spaces = cuts_before_spaces
+        self.id_of_byte = np.array([backend.model.token_to_id(f"<0x{byte:02X}>") for byte in range(256)], np.int32)
+
+    def encode(self, texts: list[bytes]) -> list[Row]:
+        return self._encode_with(self.backend, texts, has_prefix=self.dummy_prefix != "none")
+
+    def encode_continuations(self, texts: list[bytes]) -> list[Row]:
+        return self._encode_with(self.backend_of_continuations, texts, has_prefix=self.dummy_prefix == "every")
+
+    def _encode_with(self, backend: Tokenizer, texts: list[bytes], has_prefix: bool) -> list[Row]:
+        if not self.is_worth_numpy(texts) or (self.needs_normalizer and self.dummy_prefix == "first"):
+            return list(_ids_by(backend, list(map(bytes.decode, texts))))
+        normalized = [self._normalized(text, has_prefix) for text in texts]
+        left_out = []
+        if self.user_piece:
+            left_out = [number for number, text in enumerate(normalized) if self.user_piece.search(text.decode())]
+        for number in left_out:
+            normalized[number] = b""
+        rows = self.encode_normalized(normalized)
+        assert rows is not None  # This engine can split any text.
+        for number, ids in zip(left_out, _ids_by(backend, [texts[number].decode() for number in left_out])):
+            rows[number] = ids
+        return rows
+
+    def _normalized(self, text: bytes, has_prefix: bool) -> bytes:
+        """With plain spaces, which are shorter than the model's."""
+        if self.needs_normalizer:
+            text = self.backend.normalizer.normalize_str(text.decode()).encode()
+        elif has_prefix and text:
+            text = b" " + text
+        return text.replace(_SPACE.encode(), b" ")
+
+    def segments(self, text: bytes) -> _Segments:
+        return _segments_from(self.free_cuts.find(text) & _starts_character(np.frombuffer(text, np.uint8)))
+
+    @cached_property
+    def id_of_character(self) -> np.ndarray:
+        """By code point. It is -1 for one that is no token."""
+        ids = np.full(0x110000, -1, np.int32)
+        for token_id, spelling in self.spellings().items():
+            if len(spelling) == 1:
+                ids[ord(spelling)] = token_id
+        ids[ord(" ")] = ids[ord(_SPACE)]
+        return ids
+
+    def unmerged(self, pieces: _FlatRows) -> _FlatRows:
+        code_points = np.frombuffer(pieces.ids.tobytes().decode().encode("utf-32-le"), "<i4")
+        starts_character = _starts_character(pieces.ids)
+        # Each byte gets the id of its character, of which the first is kept; or, if that is no token, its own id.
+        character_ids = self.id_of_character.take(code_points).take(starts_character.cumsum() - 1)
+        falls_back = character_ids < 0
+        ids = np.where(falls_back, self.id_of_byte.take(pieces.ids), character_ids)
+        return _FlatRows(ids, pieces.lengths).only(starts_character | falls_back)
+
+    def merged_by_backend(self, pieces: list[bytes]) -> list[list[int]]:
+        """The spare character keeps the model from looking a piece up whole. The ids of its bytes are taken off."""
+        spelled = [piece.decode().replace(" ", _SPACE) + self.spare_character for piece in pieces]
+        spare_ids = len(self.spare_character.encode())
+        return [ids[: len(ids) - spare_ids] for ids in _ids_by(self.model_alone, spelled)]
+
+
+def _starts_character(utf8: np.ndarray) -> np.ndarray:
+    return utf8 & 0b1100_0000 != 0b1000_0000
 
 
 # --- the class ---

@@ -35,6 +35,7 @@ import warnings
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from functools import cached_property
 from itertools import groupby, repeat, takewhile
 from logging import getLogger
 from pathlib import Path
@@ -616,23 +617,14 @@ class _Declined(Exception):
 # What decoding makes of invalid UTF-8: U+FFFD ("replace") or nothing ("ignore").
 INVALID_UTF8: str = "replace"
 
-# The accelerator starts once so many characters have come.
-WARM_UP: int = 20252
+# A call of so many characters pays for the tables.
+WARM_UP: int = 20378
 
 # The checksum of tokenizer.json as it was rendered.
 CHECKSUM: int = 3091636109
 
 # The keyword arguments of `_Engine`.
 ENGINE_SETTINGS: dict[str, Any] = {
-    # Text is split at "whitespace", by the "pattern", or at the "longest" word.
-    "split": "pattern",
-    # The regex whose matches are the pieces, if text is cut by one.
-    "pattern": (
-        "\\[[^\\x5D]+\\]|Br?|Cl?|[FINOPSbcnops]|%[0-9]{2}|[0-9]|[\\x23\\x28\\x29\\x2A\\x2B\\x2D\\x2E\\x2F\\x3A\\x3D\\x3"
-        "E\\x40\\x5C\\x7E]"
-    ),
-    # Whether text that nothing matches has no token.
-    "drops_unmatched": False,
     # The id of what is not in the vocabulary.
     "unknown_id": 1,
     # Whether a run of unknowns is one token.
@@ -643,6 +635,13 @@ ENGINE_SETTINGS: dict[str, Any] = {
     "changes": {},
     # Whether text outside ASCII is left to the backend.
     "ascii_only": False,
+    # The regex whose matches are the pieces.
+    "pattern": (
+        "\\[[^\\x5D]+\\]|Br?|Cl?|[FINOPSbcnops]|%[0-9]{2}|[0-9]|[\\x23\\x28\\x29\\x2A\\x2B\\x2D\\x2E\\x2F\\x3A\\x3D\\x3"
+        "E\\x40\\x5C\\x7E]"
+    ),
+    # Whether unmatched text has no token.
+    "drops_unmatched": False,
 }
 
 # fmt: on
@@ -651,7 +650,8 @@ ENGINE_SETTINGS: dict[str, Any] = {
 # --- accelerator: tables ---
 # When the direct path may be taken.
 #
-# Its tables are built once the backend has served WARM_UP characters, so that a short job never waits for them.
+# Its tables are built for a call of WARM_UP characters, which pays for them, or once the backend has served four times
+# as many. So a short job never waits for them, and no job takes over a quarter longer than the backend would.
 # Whenever the backend may have changed, they are dropped and the count starts again. If its pipeline is then no longer
 # the one that CHECKSUM describes, the backend keeps all calls. Added tokens and the template may be anything.
 
@@ -668,10 +668,10 @@ _LOG = getLogger("hubtok")
 class _Tables:
     """The encoders and decoders for one state of the backend."""
 
-    def __init__(self, backend: Tokenizer, next_id: int) -> None:
+    def __init__(self, backend: Tokenizer, next_id: int, is_as_rendered: bool) -> None:
         self.backend = backend
         self.next_id = next_id
-        self.is_as_rendered = _checksum(backend) == CHECKSUM
+        self.is_as_rendered = is_as_rendered
         self.normalizer_is_long = len(_state_of(backend.normalizer)) > 50_000
         self.outlines = {job: self.outline(job) for job in ("encoding", "decoding")}
         self.built: dict[tuple[str, bool], Any] = {}  # By job, and by whether special tokens are split or skipped.
@@ -727,20 +727,21 @@ class _Accelerated(_AddedTokens):
             accelerator.start_over()
         elif tables and (built := tables.built.get((job, flag))):
             return built
-        accelerator.characters_served += _CHARACTERS_PER_CALL + characters
-        added_token_count = len(self._literal_tokens().texts)
-        if accelerator.characters_served < accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * added_token_count:
+        warm_up = accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * len(self._literal_tokens().texts)
+        if characters + accelerator.characters_served // 4 < warm_up:
+            accelerator.characters_served += _CHARACTERS_PER_CALL + characters
             raise _Declined("too little text has come yet to pay for the tables")
         with self._backend_lock():
             if accelerator.tables is None:
                 self.cache.pop("literal tokens", None)  # An edit may have made a known token an added one.
-                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id)
+                model_json = _state_of(self._tokenizer.model)
+                is_as_rendered = _checksum(self._tokenizer, model_json) == CHECKSUM
+                if is_as_rendered and accelerator.engine is None:
+                    accelerator.engine = _Engine(self._tokenizer, model_json, **ENGINE_SETTINGS)
+                accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id, is_as_rendered)
             tables = accelerator.tables
             if not tables.is_as_rendered:
                 raise _Declined("the backend has been edited")
-            if accelerator.engine is None:
-                ordinary_ids = [range(first, last + 1) for first, last in ORDINARY_IDS]
-                accelerator.engine = _Engine(self._tokenizer, ordinary_ids, **ENGINE_SETTINGS)
             tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -781,14 +782,14 @@ def _state_of(part: Any, briefly: bool = False) -> Any:
         return b'"written in Python"'  # tokenizers cannot describe such a part, and raises a plain Exception.
 
 
-def _checksum(backend: Tokenizer) -> int:
+def _checksum(backend: Tokenizer, model_json: bytes) -> int:
     """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
 
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
 
     # A vocabulary and its merges come last in a model, and are always written alike. Parsing them would take long.
-    model, _, vocabulary = _state_of(backend.model).partition(b',"vocab":{')
+    model, _, vocabulary = model_json.partition(b',"vocab":{')
     if vocabulary:
         model += b"}"
     states = [_state_of(backend.normalizer), _state_of(backend.pre_tokenizer), _state_of(backend.decoder), model]
@@ -1345,7 +1346,7 @@ class _FastDecoding(_Accelerated):
 
     def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
         literal_pieces = {i: self._literal_text(i).encode() for i in self._literal_tokens().texts}
-        return engine.token_bytes() | literal_pieces | dict.fromkeys(skipped_ids, b"")
+        return engine.token_bytes | literal_pieces | dict.fromkeys(skipped_ids, b"")
 
 
 # --- accelerator: gathering ---
@@ -1417,31 +1418,47 @@ def _bare_copy(backend: Tokenizer) -> Tokenizer:
     return copy
 
 
+def _ids_by(backend: Tokenizer, texts: list[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in backend.encode_batch_fast(texts)] if texts else []
+
+
+def _strings_in(source: bytes) -> list[bytes]:
+    """The strings in JSON, with their escapes. Once no string holds a quote, they are every other part."""
+    return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
-    def __init__(self, backend: Tokenizer, ordinary_ids: list[range]) -> None:
+    def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
+        """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
-        self.ordinary_ids = ordinary_ids
+        self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
         """The ids of each text. The texts are valid UTF-8, and hold no added token."""
-        return [self.encode_by_backend(text) for text in texts]
+        return self.encode_by_backend(texts)
 
     def encode_continuations(self, texts: list[bytes]) -> list[Row]:
         """The same, for stretches of text that follow an added token. Few families treat those differently."""
         return self.encode(texts)
 
-    def encode_by_backend(self, text: bytes) -> list[int]:
-        return self.backend.encode(text.decode()).ids
+    def encode_by_backend(self, texts: list[bytes]) -> list[Row]:
+        return list(_ids_by(self.backend, list(map(bytes.decode, texts))))
 
     def spellings(self) -> dict[int, str]:
-        """How tokenizer.json spells each ordinary token."""
-        return {token_id: str(self.backend.id_to_token(token_id)) for ids in self.ordinary_ids for token_id in ids}
+        """How tokenizer.json spells each ordinary token. It lists all tokens in the order of their ids."""
+        tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
+        return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
+    @cached_property
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
-        return {token_id: spelling.encode() for token_id, spelling in self.spellings().items()}
+        spellings = self.spellings()
+        return dict(zip(spellings, self.bytes_of(list(spellings.values()))))
+
+    def bytes_of(self, spellings: list[str]) -> list[bytes]:
+        return list(map(str.encode, spellings))
 
     def to_text(self, joined_pieces: bytes | bytearray, errors: str) -> str:
         """The last step of decoding."""
@@ -1455,10 +1472,8 @@ class _BaseEngine:
 class _ChangingEngine(_BaseEngine):
     """`changes` is what characters become. With `ascii_only`, any text outside ASCII is left to the backend."""
 
-    def __init__(
-        self, backend: Tokenizer, ordinary_ids: list[range], *, changes: dict[str, str], ascii_only: bool
-    ) -> None:
-        super().__init__(backend, ordinary_ids)
+    def __init__(self, *args: Any, changes: dict[str, str], ascii_only: bool) -> None:
+        super().__init__(*args)
         self.changes = {ord(character): outcome for character, outcome in changes.items()}
         self.ascii_only = ascii_only
 
@@ -1466,7 +1481,8 @@ class _ChangingEngine(_BaseEngine):
         if not self.ascii_only:
             return self.cut(texts)
         ascii_rows = iter(self.cut([text for text in texts if text.isascii()]))
-        return [next(ascii_rows) if text.isascii() else self.encode_by_backend(text) for text in texts]
+        other_rows = iter(self.encode_by_backend([text for text in texts if not text.isascii()]))
+        return [next(ascii_rows if text.isascii() else other_rows) for text in texts]
 
     def cut(self, texts: list[bytes]) -> list[Row]:
         """The ids of texts that are not left to the backend. The changes are not yet made."""
@@ -1504,17 +1520,9 @@ class _LetterEngine(_ChangingEngine):
     `changes` is for ASCII. What another character becomes is asked of the backend, when it is first met.
     """
 
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        unknown_id: int,
-        fuse_unknown: bool,
-        gap: str,
-        **changes: Any,
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **changes)
+    def __init__(self, *args: Any, unknown_id: int, fuse_unknown: bool, gap: str, **changes: Any) -> None:
+        super().__init__(*args, **changes)
+        self.ids = {word: token_id for token_id, word in self.spellings().items()}
         self.unknown_id = unknown_id
         self.fuse_unknown = fuse_unknown
         self.gap = gap
@@ -1560,380 +1568,25 @@ class _LetterEngine(_ChangingEngine):
         return ids[~(is_unknown & np.append(False, is_unknown[:-1]))]
 
 
-# --- engine: short tokens ---
-# Finds the stretches of a text that are one short token, many at once.
-
-_END = b"\xff"  # UTF-8 never has this byte, so it can end a text.
-_KEY_SIZE = 8  # The bytes in a 64-bit number.
-_SLOT_COUNT = 2**20
-
-
-class _Segments(NamedTuple):
-    """Stretches of one text."""
-
-    starts: np.ndarray
-    stops: np.ndarray
-
-    def pick(self, numbers: np.ndarray) -> _Segments:
-        return _Segments(self.starts.take(numbers), self.stops.take(numbers))
-
-
-def _eight_bytes_at(text: bytes) -> np.ndarray:
-    """For each place in a text, the eight bytes that start there, as a number. Nothing is copied."""
-    return np.ndarray(len(text) - _KEY_SIZE + 1, "<u8", text, strides=(1,))
-
-
-def _keys_of(text: bytes, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The key of each stretch: its first eight bytes, filled up with _END, as a number.
-
-    `text` must go on for eight bytes from each start.
-    """
-    filling_for_size = np.array([2**64 - 256**size for size in range(_KEY_SIZE + 1)], np.uint64)
-    return _eight_bytes_at(text)[starts] | filling_for_size.take(sizes, mode="clip")
-
-
-def _slots_of(keys: np.ndarray) -> np.ndarray:
-    """Fibonacci hashing: the top 20 bits of the key times 2**64 divided by the golden ratio."""
-    return (keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)
-
-
-class _ShortTokens:
-    """A hash table of the tokens of up to eight bytes."""
-
-    def __init__(self, tokens: list[bytes], ids: np.ndarray, sizes: np.ndarray, end_id: int) -> None:
-        keys = b"".join([token[:_KEY_SIZE].ljust(_KEY_SIZE, _END) for token in tokens])
-        self.key_of = np.zeros(ids.max() + 1, np.uint64)
-        self.key_of[ids] = np.frombuffer(keys, "<u8")
-        # Of tokens that share a slot, the last one wins and slower means find the others. _END must win its own.
-        self.id_in_slot = np.full(_SLOT_COUNT, end_id, np.min_scalar_type(ids.max()))
-        short_ids = ids[sizes <= _KEY_SIZE]
-        self.id_in_slot[_slots_of(self.key_of[short_ids])] = short_ids
-        self.id_in_slot[_slots_of(self.key_of[[end_id]])] = end_id
-
-    def look_up(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, np.ndarray]:
-        """An id for each segment, and the numbers of those whose id is wrong, since they are no short token here.
-
-        `text` goes on for eight bytes from each segment's start.
-        """
-        starts, stops = segments
-        sizes = stops - starts
-        keys = _keys_of(text, starts, sizes)
-        # No index is out of range. With a mode, numpy does not check that, and is faster.
-        ids = self.id_in_slot.take(_slots_of(keys), mode="wrap")
-        is_miss = self.key_of.take(ids, mode="wrap") != keys
-        (others,) = (is_miss | (sizes > _KEY_SIZE)).nonzero()
-        return ids, others
-
-
-# --- engine: trie ---
-# A trie of byte strings, which finds the longest one at a place in a text.
-
-_CHUNK = 2**14  # Long arrays are worked in chunks of this size, which stay in the processor's cache.
-
-_ROOT = 0
-
-
-class _Trie:
-    """The trie is three arrays with an entry for each node.
-
-    From `node`, a byte leads to `child = base[node] + byte`, provided that `parent[child] == node`. `best[node]` is
-    the id of the longest token on the way to the node. Every single byte is a token, so there always is one.
-    """
-
-    def __init__(self, tokens: list[bytes], ids: np.ndarray, sizes: np.ndarray) -> None:
-        """`tokens` are sorted, and `ids` and `sizes` are theirs."""
-        self.size_of = np.zeros(ids.max() + 1, np.intp)
-        self.size_of[ids] = sizes
-        self.longest_size = int(sizes.max())
-        self.base = np.zeros(1, np.intp)
-        self.parent = np.full(1, -1)
-        self.best = np.zeros(1, np.intp)
-        self._add_tokens(np.frombuffer(b"".join(tokens), np.uint8), ids, sizes)
-        self.base = self.base.astype(np.int32)
-        self.parent = self.parent.astype(np.int32)
-        self.best = self.best.astype(np.int32)
-        # Python reads one item of a memoryview much faster than one of an array.
-        self.views = (self.base.data, self.parent.data, self.best.data, self.size_of.data)
-
-    def _add_tokens(self, all_bytes: np.ndarray, ids: np.ndarray, sizes: np.ndarray) -> None:
-        """Add the first byte of every token, then the second of those that have one, and so on."""
-        starts = sizes.cumsum() - sizes
-        nodes = np.full(len(ids), _ROOT, np.intp)
-        for depth in range(self.longest_size):
-            nodes = self._add_children(nodes, all_bytes[starts + depth].astype(np.intp))
-            ends_here = sizes == depth + 1
-            self.best[nodes[ends_here]] = ids[ends_here]
-            goes_on = ~ends_here
-            nodes, ids, sizes, starts = nodes[goes_on], ids[goes_on], sizes[goes_on], starts[goes_on]
-
-    def _add_children(self, nodes: np.ndarray, next_bytes: np.ndarray) -> np.ndarray:
-        """Give each node a block of new entries, from its lowest next byte to its highest. Returns the children."""
-        firsts = np.flatnonzero(np.diff(nodes, prepend=-1))
-        lasts = np.append(firsts[1:], len(nodes)) - 1
-        block_sizes = next_bytes[lasts] - next_bytes[firsts] + 1
-        first_free = int(self.base.max()) + 256
-        self._grow_to(first_free + int(block_sizes.sum()) + 256)
-        block_starts = first_free + block_sizes.cumsum() - block_sizes
-        self.base[nodes[firsts]] = block_starts - next_bytes[firsts]
-        children = self.base[nodes] + next_bytes
-        self.parent[children] = nodes
-        self.best[children] = self.best[nodes]
-        return children
-
-    def _grow_to(self, size: int) -> None:
-        if size > len(self.base):
-            extra = (0, size - len(self.base) + _CHUNK)
-            self.base = np.pad(self.base, extra)
-            self.parent = np.pad(self.parent, extra, constant_values=-1)
-            self.best = np.pad(self.best, extra)
-
-    def walk(self, text: bytes, start: int, stop: int) -> list[int]:
-        """The rule itself: take the longest token, again and again, until one ends at `stop` or past it.
-
-        `text` ends in _END, which is a token too, and so ends any match.
-        """
-        base, parent, best, size_of = self.views
-        root_base = base[_ROOT]
-        ids = []
-        while start < stop:
-            node = root_base + text[start]
-            place = start + 1
-            while parent[(child := base[node] + text[place])] == node:
-                node = child
-                place += 1
-            token_id = best[node]
-            ids.append(token_id)
-            start += size_of[token_id]
-        return ids
-
-    def longest_at(self, text: bytes, starts: np.ndarray) -> np.ndarray:
-        """The id of the longest token at each of `starts`. All searches step down the trie together."""
-        shifted_text = np.frombuffer(text, np.uint8)  # Item `start` is the byte that the search from there is at.
-        nodes = shifted_text.take(starts).astype(np.int32) + self.base[_ROOT]
-        deepest_nodes = nodes
-        unfinished = np.arange(len(starts))
-        while len(unfinished) > 8:
-            shifted_text = shifted_text[1:]
-            children = self.base.take(nodes) + shifted_text.take(starts)
-            (going_on,) = (self.parent.take(children) == nodes).nonzero()
-            unfinished = unfinished.take(going_on)
-            nodes = children.take(going_on)
-            starts = starts.take(going_on)
-            deepest_nodes[unfinished] = nodes
-        ids = self.best.take(deepest_nodes)
-        # For the last few, a loop is faster than more steps of numpy.
-        ids[unfinished] = [self.walk(text, start, start + 1)[0] for start in starts.tolist()]
-        return ids
-
-    def hop(self, text: bytes, stop: int) -> np.ndarray:
-        """As `walk` from 0, and faster where tokens are short: match at every byte, then follow the matches."""
-        places = np.arange(stop)
-        id_at = self.longest_at(text, places)
-        after_one_token = np.append(np.minimum(places + self.size_of.take(id_at), stop), stop)
-        after_16_tokens = after_one_token
-        for _ in range(4):
-            after_16_tokens = after_16_tokens.take(after_16_tokens)
-
-        # Python visits every 16th token, and numpy fills in the 15 that follow each.
-        every_16th_start = []
-        start = 0
-        while start < stop:
-            every_16th_start.append(start)
-            start = after_16_tokens.item(start)
-        columns = [np.array(every_16th_start)]
-        for _ in range(15):
-            columns.append(after_one_token.take(columns[-1]))
-        starts = np.array(columns).T.ravel()
-        return id_at.take(starts[starts < stop])
-
-    def cut_long_text(self, text: bytes) -> np.ndarray:
-        """The ids of a text that cannot be split first, such as DNA or spaces. A chunk that repeats is cut once."""
-        chunk_ids = [np.zeros(0, np.intp)]
-        known_chunks: dict[bytes, tuple[np.ndarray, int]] = {}
-        tokens_are_short = False
-        start = 0
-        while start < len(text):
-            chunk = text[start : start + _CHUNK + self.longest_size]
-            if chunk not in known_chunks:
-                stop = min(len(chunk), _CHUNK)
-                if tokens_are_short:
-                    ids = self.hop(chunk + _END, stop)
-                else:
-                    ids = np.array(self.walk(chunk + _END, 0, stop))
-                known_chunks[chunk] = ids, int(self.size_of.take(ids).sum())
-            ids, bytes_covered = known_chunks[chunk]
-            chunk_ids.append(ids)
-            start += bytes_covered
-            tokens_are_short = bytes_covered < 8 * len(ids)
-        return np.concatenate(chunk_ids)
-
-
-# --- engine: longest match ---
-# Longest match over much text at once.
-
-_FEWEST_BYTES_FOR_NUMPY = 2000
-_FEWEST_SEGMENTS_FOR_NUMPY = 100
-
-
-class _LongestMatch:
-    """Gives the ids of `_Trie.walk`, in three steps that numpy can take.
-
-    1. Most pairs of bytes occur inside no token. A text is split between those, into segments that are independent.
-    2. Most segments are one short token, which a hash table finds.
-    3. The trie takes the first token off all the other segments at once, and their rests go back to step 2.
-    """
-
-    def __init__(self, pieces: dict[int, bytes]) -> None:
-        id_of = {piece: token_id for token_id, piece in pieces.items() if piece == _END or _END not in piece}
-        tokens = sorted(id_of)
-        ids = np.array([id_of[token] for token in tokens])
-        sizes = np.array([len(token) for token in tokens])
-        self.end_id = id_of[_END]
-        self.trie = _Trie(tokens, ids, sizes)
-        self.short_tokens = _ShortTokens(tokens, ids, sizes, self.end_id)
-
-        # It is indexed by the second byte and then the first, as a little-endian number of two bytes is.
-        self.is_in_no_token = np.ones((256, 256), bool)
-        all_bytes = np.frombuffer(_END.join(tokens), np.uint8)
-        self.is_in_no_token[all_bytes[1:], all_bytes[:-1]] = False
-        self.is_in_no_token[_END[0], :] = True
-        self.is_in_no_token[:, _END[0]] = True
-
-    def cut(self, texts: list[bytes]) -> list[Row]:
-        if sum(map(len, texts)) < _FEWEST_BYTES_FOR_NUMPY:
-            return [self.trie.walk(text + _END, 0, len(text)) for text in texts]
-        # Each text is followed by _END. After the last come seven more, so that a key can be read at any place.
-        spare_bytes = _END * (_KEY_SIZE - 1)
-        joined = _END.join([*texts, spare_bytes])
-        ids = self._cut_joined(joined, len(joined) - len(spare_bytes))
-        ends = np.flatnonzero(ids == self.end_id).tolist()
-        return [ids[previous_end + 1 : end] for previous_end, end in zip([-1, *ends], ends)]
-
-    def _cut_joined(self, text: bytes, size: int) -> np.ndarray:
-        """Each id is written at the place where its token starts. At the end they are gathered from there."""
-        id_at = np.empty(size, self.short_tokens.id_in_slot.dtype)
-        is_start = self._segment_starts(text, size)
-        segments = self._settle_in_chunks(text, np.flatnonzero(is_start), id_at)
-        while len(segments.starts) > _FEWEST_SEGMENTS_FOR_NUMPY:
-            first_ids = self.trie.longest_at(text, segments.starts)
-            id_at[segments.starts] = first_ids
-            next_starts = segments.starts + self.trie.size_of.take(first_ids)
-            is_start[next_starts] = True
-            has_rest = next_starts < segments.stops
-            rests = _Segments(next_starts.compress(has_rest), segments.stops.compress(has_rest))
-            segments = self._settle(text, rests, id_at)
-        places, ids = self._cut_last_segments(text, segments)
-        id_at[places] = ids
-        is_start[places] = True
-        return id_at.compress(is_start[:size])
-
-    def _segment_starts(self, text: bytes, size: int) -> np.ndarray:
-        """Whether a segment starts at each place. The place past the end counts as a start."""
-        is_start = np.ones(size + 1, bool)
-        pair_at: np.ndarray = np.ndarray(size, "<u2", text, strides=(1,))
-        for start in range(0, size, _CHUNK):
-            pairs = pair_at[start : start + _CHUNK]
-            self.is_in_no_token.take(pairs, out=is_start[start + 1 : start + 1 + _CHUNK], mode="wrap")
-        return is_start
-
-    def _settle(self, text: bytes, segments: _Segments, id_at: np.ndarray) -> _Segments:
-        """Write the id of each segment that is one short token into `id_at`. Returns the other segments."""
-        ids, others = self.short_tokens.look_up(text, segments)
-        id_at[segments.starts] = ids  # The wrong ones among these are overwritten later.
-        return segments.pick(others)
-
-    def _settle_in_chunks(self, text: bytes, bounds: np.ndarray, id_at: np.ndarray) -> _Segments:
-        unsettled = []
-        for first in range(0, len(bounds) - 1, _CHUNK):
-            chunk = bounds[first : first + _CHUNK + 1]
-            unsettled.append(self._settle(text, _Segments(chunk[:-1], chunk[1:]), id_at))
-        starts, stops = zip(*unsettled)
-        return _Segments(np.concatenate(starts), np.concatenate(stops))
-
-    def _cut_last_segments(self, text: bytes, segments: _Segments) -> tuple[np.ndarray, np.ndarray]:
-        """The places and ids of the tokens in the few segments that are left. They are cut as one text."""
-        starts, stops = segments
-        joined = _END.join([text[start:stop] for start, stop in zip(starts.tolist(), stops.tolist())])
-        ids = self.trie.cut_long_text(joined)
-        sizes = self.trie.size_of.take(ids)
-        places_in_joined = sizes.cumsum() - sizes
-
-        sizes_with_end = stops - starts + 1
-        starts_in_joined = sizes_with_end.cumsum() - sizes_with_end
-        is_end = ids == self.end_id
-        segment_of_token = is_end.cumsum()
-        places = places_in_joined + (starts - starts_in_joined).take(segment_of_token)
-        return places[~is_end], ids[~is_end]
-
-
-# --- engine: words ---
-# Pieces of text, each looked up whole.
-
-_DROPPED = -1
-
-
-class _LongestWord:
-    """Longest match over characters, done over their bytes. Each byte that is no word gets a stand-in for an id."""
-
-    def __init__(self, ids: dict[str, int], id_of_unmatched: int) -> None:
-        pieces = {token_id: word.encode() for word, token_id in ids.items()}
-        outcomes = list(range(max(pieces) + 1))
-        for byte in range(256):
-            if byte >= 0x80 or chr(byte) not in ids:
-                pieces[len(outcomes)] = bytes([byte])
-                continues_character = 0x80 <= byte < 0xC0
-                outcomes.append(_DROPPED if continues_character else id_of_unmatched)
-        self.matcher = _LongestMatch(pieces)
-        self.outcome_of = np.array(outcomes, np.int32)
-
-    def cut(self, texts: list[bytes]) -> list[Row]:
-        rows = [self.outcome_of.take(np.asarray(row, np.intp)) for row in self.matcher.cut(texts)]
-        return [row[row != _DROPPED] for row in rows]
+# --- engine: words by pattern ---
+# Each match of a pattern is looked up whole.
 
 
 class _Engine(_LetterEngine):
-    """`split` says what the pieces are:
+    """Each stretch between two matches is unknown, unless `drops_unmatched`."""
 
-    "whitespace"   What stands between whitespace.
-    "pattern"      The matches of `pattern`. Each stretch between two is unknown, unless `drops_unmatched`.
-    "longest"      The longest word at each place. A character that starts none is unknown, unless `drops_unmatched`.
-    """
-
-    def __init__(
-        self,
-        backend: Tokenizer,
-        ordinary_ids: list[range],
-        *,
-        split: str,
-        pattern: str,
-        drops_unmatched: bool,
-        **settings: Any,
-    ) -> None:
-        super().__init__(backend, ordinary_ids, **settings)
-        self.split = split
+    def __init__(self, *args: Any, pattern: str, drops_unmatched: bool, **settings: Any) -> None:
+        super().__init__(*args, **settings)
         self.pattern = re.compile(pattern)
         self.drops_unmatched = drops_unmatched
-        self.ids: dict[str, int] = {}
-        self.longest_word: _LongestWord | None = None
 
     def look_up(self, texts: list[bytes]) -> list[Row]:
-        if not self.ids:
-            self.ids = {word: token_id for token_id, word in self.spellings().items()}
-        if self.split == "whitespace":
-            return [self._ids_of(text.decode().split()) for text in texts]
-        if self.split == "pattern":
-            return [self._cut_by_pattern(text.decode()) for text in texts]
-        if self.longest_word is None:
-            self.longest_word = _LongestWord(self.ids, _DROPPED if self.drops_unmatched else self.unknown_id)
-        return self.longest_word.cut(texts)
+        return [self._ids_of(text.decode()) for text in texts]
 
-    def _ids_of(self, words: list[str]) -> list[int]:
-        return list(map(self.ids.get, words, repeat(self.unknown_id)))
-
-    def _cut_by_pattern(self, text: str) -> list[int]:
+    def _ids_of(self, text: str) -> list[int]:
         words = self.pattern.findall(text)
         if self.drops_unmatched or len("".join(words)) == len(text):
-            return self._ids_of(words)
+            return list(map(self.ids.get, words, repeat(self.unknown_id)))
         ids = []
         last_end = 0
         for match in self.pattern.finditer(text):

@@ -3,94 +3,51 @@
 import os
 import platform
 import re
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
-from benchmark.timing import Row
+from benchmark.rows import Row
 
-_SIMPLE = ("bet", "blt", "evo1", "rinalmo")
-_BPE = ("qwen", "tekken", "gpt2")
-# A title, and the workload, the peer and the bundles of its rows.
-_SUMMARY = [
-    ("Bytes and letters", "lists", "the floor", _SIMPLE),
-    ("The same, padded to numpy", "padded", "stock", _SIMPLE),
-    ("The same, one short text", "short", "stock", _SIMPLE),
-    ("Longest match", "lists", "pyrwkv", ("rwkv7",)),
-    ("Words", "lists", "cutting and a dict", ("genes", "smiles")),
-    ("Overlapping k-mers", "lists", "the floor", ("dna-6mer-overlap",)),
-    ("BPE, mixed text", "lists", "tiktoken", _BPE),
-    ("BPE, code", "lists of code", "tiktoken", _BPE),
-    ("BPE, decoding", "decode", "tiktoken", _BPE),
-    ("BPE, mixed text", "lists", "tokenizers 1.0", _BPE),
-    ("BPE, mixed text", "lists", "fastokens", _BPE),
-    ("SentencePiece BPE", "lists", "sentencepiece", ("mistral",)),
-]
+_LIBRARIES = ["transformers", "tokenizers", "numpy", "tiktoken", "sentencepiece", "pyrwkv_tokenizer", "gigatoken"]
+_LIBRARIES += ["fastokens"]
 
 
-def figure(value: float) -> str:
+def _figure(value: float) -> str:
     return f"{value:.2f}" if value >= 0.1 else f"{value:.2g}"
 
 
-def table(rows: list[Row]) -> str:
-    """A line for each workload and peer, and a column for each bundle. A missed target is in bold."""
-    bundles = list(dict.fromkeys(row.bundle for row in rows))
-    lines = [["Workload", "Against", "Target", *bundles], ["---"] * 3 + ["--:"] * len(bundles)]
-    for key in sorted(dict.fromkeys((row.workload, row.against) for row in rows), key=lambda key: _order(rows, key)):
-        own = {row.bundle: row for row in rows if (row.workload, row.against) == key}
-        limits = {row.limit for row in own.values() if row.limit}
-        target = ", ".join(f"{limit:.3g}" for limit in sorted(limits))
-        lines.append([*key, target, *(_cell(own.get(bundle), has_target=bool(limits)) for bundle in bundles)])
+def line(row: Row) -> str:
+    figures = f"{row.ours:.4g} / {row.theirs:.4g} {row.unit} = {_figure(row.ratio)}"
+    return f"{row.bundle}: {row.workload} against {row.against}: {figures}{' MISSED' * row.missed}"
+
+
+def table(rows: list[Row], *, marks_misses: bool) -> str:
+    """A line for each bundle, and a column for each workload and peer. A cell is ours over theirs."""
+    has_one_peer = len({row.against for row in rows}) == 1
+    cells: dict[str, dict[str, str]] = {}
+    for row in rows:
+        column = row.workload if has_one_peer else ", ".join(filter(None, [row.workload, row.against]))
+        cells.setdefault(row.bundle, {})[column] = _figure(row.ratio) + " MISSED" * (marks_misses and row.missed)
+    columns = list(dict.fromkeys(column for found in cells.values() for column in found))
+    lines = [["Bundle", *columns], ["---", *["--:"] * len(columns)]]
+    lines += [[bundle, *(found.get(column, "") for column in columns)] for bundle, found in cells.items()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _order(rows: list[Row], key: tuple[str, str]) -> int:
-    """Where the row comes among its own bundle's, so that one bundle's rows stand beside their like."""
-    first = next(row for row in rows if (row.workload, row.against) == key)
-    own = [row for row in rows if row.bundle == first.bundle]
-    shared = [row.workload for row in rows if row.bundle == rows[0].bundle]
-    return max((shared.index(row.workload) for row in own[: own.index(first) + 1] if row.workload in shared), default=0)
+def machine(python: Path) -> str:
+    model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
+    places = list(map(str, python.parents[1].glob("lib/*/site-packages")))
+    versions = [f"{name} {found.version}" for name in _LIBRARIES for found in distributions(name=name, path=places)]
+    return f"{model[0]}, {os.cpu_count()} cores, Linux; Python {platform.python_version()}, {', '.join(versions)}."
 
 
-def _cell(row: Row | None, *, has_target: bool) -> str:
-    if row is None:
-        return ""
-    text = figure(row.ratio)
-    return f"**{text}**" if row.missed else f"({text})" if has_target and not row.limit else text
-
-
-def setting() -> str:
-    info = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    libraries = ", ".join(
-        f"{name} {version(name)}"
-        for name in (
-            "transformers",
-            "tokenizers",
-            "numpy",
-            "pyrwkv-tokenizer",
-            "tiktoken",
-            "sentencepiece",
-            "fastokens",
-        )
-    )
-    machine = f"{found[1] if found else platform.processor()}, {os.cpu_count()} cores, {platform.system()}"
-    return f"{machine}; Python {platform.python_version()}, {libraries}."
-
-
-def summary(rows: list[Row]) -> str:
-    """The few lines that a user can take in. Each has the range over its bundles."""
-    lines = ["| Workload | Bundles | Against | Time, as a share of theirs | Target |", "|---|---|---|--:|--:|"]
-    for title, workload, against, bundles in _SUMMARY:
-        own = [row for row in rows if (row.workload, row.against) == (workload, against) and row.bundle in bundles]
-        if own:
-            ratios = dict.fromkeys(figure(pick(row.ratio for row in own)) for pick in (min, max))
-            result = " to ".join(ratios) + " (missed)" * any(row.missed for row in own)
-            target = f"{own[0].limit:g}" if own[0].limit else ""
-            lines.append(f"| {title} | {', '.join(row.bundle for row in own)} | {against} | {result} | {target} |")
-    return "\n".join(lines)
-
-
-def write(rows: list[Row], page: Path) -> None:
-    start, _, rest = page.read_text("utf-8").partition("<!-- results -->\n")
-    results = f"<!-- results -->\n{summary(rows)}\n\n{setting()}\n"
-    page.write_text(start + results + rest[rest.index("<!-- end of results -->") :], "utf-8")
+def write(rows: dict[str, list[Row]], machine: str, page: Path) -> None:
+    """Each group's table goes between its two marks. The page does not compare releases."""
+    blocks = {"machine": machine}
+    for name, found in rows.items():
+        blocks[name] = table([row for row in found if row.against != "before"], marks_misses=False)
+    text = page.read_text("utf-8")
+    for name, block in blocks.items():
+        head, mark, rest = text.partition(f"<!-- {name} -->\n")
+        text = f"{head}{mark}{block}\n{rest[rest.index('<!-- end -->') :]}"
+    page.write_text(text, "utf-8")

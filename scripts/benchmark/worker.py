@@ -1,181 +1,230 @@
-"""A contender in a process of its own: for another environment, all cores, a cold start or peak memory.
+"""The jobs that are timed, each in a new process. One is read as JSON from stdin, and its answer goes to stdout.
 
-It reads pickled requests on stdin and answers on stdout, and imports nothing until a request needs it."""
+It runs in the peers' environments, and imports nothing until a job needs it."""
 
+import base64
 import ctypes
+import gc
 import json
 import os
-import pickle
 import re
-import subprocess
+import statistics
 import sys
-import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from benchmark.timing import timer
-
-Encode = Callable[..., Any]
-
-
-@contextmanager
-def worker(python: str | None = None, *, all_cores: bool = False) -> Iterator[Callable[..., Any]]:
-    """Yields a function that calls a method of `Contender` in the other process."""
-    settings = {name: value for name, value in os.environ.items() if not (all_cores and name == "RAYON_NUM_THREADS")}
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with (
-        tempfile.TemporaryDirectory() as cache,
-        subprocess.Popen(
-            [python or sys.executable, __file__], env={**settings, "HF_MODULES_CACHE": cache}, **pipes
-        ) as process,
-    ):
-
-        def ask(*request: Any) -> Any:
-            assert process.stdin and process.stdout
-            process.stdin.write(pickle.dumps(request))
-            process.stdin.flush()
-            return pickle.load(process.stdout)
-
-        yield ask
+Texts = list[str]
+_ROUNDS = 5
+_SECONDS_FOR_MORE_ROUNDS = 0.4
 
 
-def _resident(field: str) -> int:
-    found = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
-    return int(found[1]) * 1024 if found else 0
+class Peer:
+    """A library that gives lists of ids and nothing else."""
+
+    def __init__(self, encode: Callable[[Texts], Any], decode: Callable[[Any], Texts] | None = None) -> None:
+        self.encode = encode
+        self.batch_decode = decode
+
+    def __call__(self, texts: Texts) -> dict[str, Any]:
+        return {"input_ids": self.encode(texts)}
 
 
-class Contender:
-    encode: Encode
-    texts: list[str]
+def _loader(kind: str) -> Callable[[Path], Any]:
+    """Imports the library, which is not timed. Returns what loads a bundle's vocabulary with it."""
+    if kind == "transformers":
+        from transformers import AutoConfig, AutoTokenizer, PreTrainedTokenizer, PreTrainedTokenizerFast  # noqa: F401
 
-    def load(self, kind: str, folder: str, split: bool = False) -> float:
-        """Returns the CPU seconds that loading and a first call took, once the libraries were imported."""
-        make = _PEERS[kind](split)
-        start = time.process_time()
-        self.encode = make(folder)
-        self.encode("ACGT" if kind == "auto" else ["ACGT"])  # Some originals fail on a batch.
-        return time.process_time() - start
-
-    def take(self, texts: list[str]) -> Any:
-        self.texts = texts
-        return self.encode(texts)
-
-    def seconds(self, wall: bool = False) -> float:
-        return timer(lambda: self.encode(self.texts), time.perf_counter if wall else time.process_time)()
-
-    def seconds_on(self, texts: list[str]) -> float:
-        self.texts = texts
-        return self.seconds()
-
-    def peak_and_kept(self, texts: list[str]) -> tuple[int, int]:
-        """How far the resident memory rises during one call, and how much of that is the result."""
-        ctypes.CDLL(None).malloc_trim(0)
-        Path("/proc/self/clear_refs").write_text("5")
-        before = _resident("VmRSS")
-        self.texts = self.encode(texts, return_attention_mask=False)
-        ctypes.CDLL(None).malloc_trim(0)
-        return _resident("VmHWM") - before, _resident("VmRSS") - before
-
-    def peak(self, texts: list[str], options: dict[str, Any]) -> int:
-        """How far the resident memory rises during one call. Only Linux tells."""
-        ctypes.CDLL(None).malloc_trim(0)  # or the call would reuse, unseen, what loading has freed
-        Path("/proc/self/clear_refs").write_text("5")
-        before = _resident("VmRSS")
-        self.encode(texts, **options)
-        return _resident("VmHWM") - before
+        return partial(AutoTokenizer.from_pretrained, trust_remote_code=True)
+    library = __import__({"tokenizers 1.0": "tokenizers", "pyrwkv": "pyrwkv_tokenizer"}.get(kind, kind))
+    return partial(_peer, kind, library)
 
 
-def _called(tokenizer: Any) -> Encode:
-    return lambda texts, **options: tokenizer(texts, **options)["input_ids"]
+def _peer(kind: str, library: Any, folder: Path) -> Peer:
+    file = str(folder / "tokenizer.json")
+    if kind == "tiktoken":
+        lines = map(bytes.split, folder.with_suffix(".tiktoken").read_bytes().splitlines())
+        ranks = {base64.b64decode(token): int(rank) for token, rank in lines}
+        pattern = folder.with_suffix(".pattern").read_text("utf-8")
+        model = library.Encoding(folder.name, pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
+        return Peer(lambda texts: list(map(model.encode_ordinary, texts)), lambda rows: list(map(model.decode, rows)))
+    if kind == "sentencepiece":
+        model = library.SentencePieceProcessor(model_file=str(folder / "tokenizer.model"))
+        return Peer(partial(model.encode, num_threads=1), partial(model.decode, num_threads=1))
+    if kind == "pyrwkv":
+        model = library.RWKVTokenizer()
+        return Peer(model.encode_batch, lambda rows: list(map(model.decode, rows)))
+    if kind == "gigatoken":
+        return Peer(partial(library.Tokenizer(file).encode_batch_list, parallel=False))
+    model = library.Tokenizer.from_file(file)
+    if kind == "tokenizers 1.0":
+        model = model.compile()
+    return Peer(lambda texts: [encoding.ids for encoding in model.encode_batch(texts)])
 
 
-def _auto(split: bool) -> Callable[[str], Encode]:
-    from transformers import AutoTokenizer, PreTrainedTokenizer, PreTrainedTokenizerFast  # noqa: F401
-
-    return lambda folder: _called(AutoTokenizer.from_pretrained(folder, trust_remote_code=True))
-
-
-def _stock(split: bool) -> Callable[[str], Encode]:
-    from transformers import PreTrainedTokenizerFast
-
-    return lambda folder: _called(PreTrainedTokenizerFast.from_pretrained(folder))
+def _timed(work: Callable[[], Any], clock: Callable[[], float] = time.process_time) -> tuple[float, Any]:
+    """The garbage collector stays on, as it is for users. Freeing the result is not timed."""
+    start = clock()
+    result = work()
+    return clock() - start, result
 
 
-def _pyrwkv(split: bool) -> Callable[[str], Encode]:
-    from pyrwkv_tokenizer import RWKVTokenizer
-
-    return lambda folder: RWKVTokenizer().encode_batch
-
-
-def _tokenizers_1(split: bool) -> Callable[[str], Encode]:
-    import tokenizers
-
-    def make(folder: str) -> Encode:
-        backend: Any = tokenizers.Tokenizer.from_file(f"{folder}/tokenizer.json")
-        backend.encode_special_tokens = split
-        compiled = backend.compile()
-        return lambda texts: [encoding.ids for encoding in compiled.encode_batch(texts)]
-
-    return make
+def _texts(corpus: str, megabytes: float) -> Texts:
+    """If the corpus has too few, it is repeated."""
+    size = int(megabytes * 10**6)
+    with open(corpus, "rb") as file:
+        texts = file.read(size + 1).decode(errors="ignore").split("\0")
+    if size <= os.path.getsize(corpus):
+        return texts[:-1] or texts
+    return list(islice(cycle(texts), len(texts) * size // os.path.getsize(corpus)))
 
 
-def _fastokens(split: bool) -> Callable[[str], Encode]:
-    import fastokens
-
-    def make(folder: str) -> Encode:
-        backend = fastokens.Tokenizer.from_file(f"{folder}/tokenizer.json")
-        return lambda texts: [encoding.ids for encoding in backend.encode_batch(texts)]
-
-    return make
+def _batches(texts: Texts, count: int) -> list[Texts]:
+    return [texts[number * len(texts) // count : (number + 1) * len(texts) // count] for number in range(count)]
 
 
-def _stripped(split: bool) -> Callable[[str], Encode]:
-    """tokenizers 1.0 at its best: with no pre-tokenizer, so no words, and with bytes spelled in Python."""
-    import tokenizers
-
-    hidden = dict(zip([*range(33), *range(127, 161), 173], range(256, 324), strict=True))
-    spelling = [hidden.get(byte, byte) for byte in range(256)]
-
-    def make(folder: str) -> Encode:
-        content = json.loads(Path(folder, "tokenizer.json").read_bytes())
-        spells = content["normalizer"] is not None
-        content |= {"normalizer": None, "pre_tokenizer": None}
-        content["model"] |= {"max_input_chars_per_word": 10**9} if spells else {}
-        backend: Any = tokenizers.Tokenizer.from_str(json.dumps(content))
-        backend.encode_special_tokens = split
-        compiled = backend.compile()
-
-        def encode(texts: list[str]) -> list[list[int]]:
-            spelled = [text.encode().decode("latin-1").translate(spelling) for text in texts] if spells else texts
-            return [encoding.ids for encoding in compiled.encode_batch(spelled)]
-
-        return encode
-
-    return make
+def _digest(rows: Any) -> int:
+    """Of every tenth row. Contenders must agree on it."""
+    return zlib.crc32(repr(rows[::10]).encode())
 
 
-_PEERS = {
-    "auto": _auto,
-    "stock": _stock,
-    "pyrwkv": _pyrwkv,
-    "fastokens": _fastokens,
-    "tokenizers 1.0": _tokenizers_1,
-    "tokenizers 1.0, stripped": _stripped,
-}
+def _resident(field: str) -> float:
+    """In MB. Only Linux tells."""
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1000
 
 
-def _serve() -> None:
-    answers, contender = os.fdopen(os.dup(1), "wb"), Contender()
-    os.dup2(2, 1)
-    sys.modules["torch"] = None  # type: ignore[assignment]  # No request needs it, and it takes seconds to import.
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        method, *arguments = pickle.load(sys.stdin.buffer)
-        answers.write(pickle.dumps(getattr(contender, method)(*arguments)))
-        answers.flush()
+def stream(kind: str, folder: str, corpus: str, batch: float, totals: list[float]) -> dict[str, Any]:
+    """The seconds that have been spent after loading and one short text, and then at each total of megabytes."""
+    batches = _batches(_texts(corpus, totals[-1]), round(totals[-1] / batch)) if totals else []
+    short, load = _texts(corpus, 0.01)[0][:50], _loader(kind)
+    gc.collect()
+    spent, tokenizer = _timed(lambda: load(Path(folder)))
+    spent += _timed(lambda: tokenizer([short]))[0]
+    seconds, digests = [spent], []
+    for number, texts in enumerate(batches, 1):
+        more, rows = _timed(lambda texts=texts: tokenizer(texts)["input_ids"])  # type: ignore[misc]
+        spent += more
+        digests.append(_digest(rows))
+        del rows
+        if number in [round(total / batch) for total in totals]:
+            seconds.append(spent)
+    return {"seconds": seconds, "digest": digests}
+
+
+def one_call(folder: str, corpus: str, megabytes: float, form: str = "texts") -> dict[str, Any]:
+    """The seconds of loading and of one call, and by how much the process grew at most: after loading, and in all."""
+    texts, load = _texts(corpus, megabytes), _loader("transformers")
+    texts = {"texts": texts, "one text": ["".join(texts)], "N": ["N" * int(megabytes * 10**6)]}[form]
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # Or the call would reuse, unseen, what has been freed.
+    Path("/proc/self/clear_refs").write_text("5")
+    before = _resident("VmRSS")
+    loading, tokenizer = _timed(lambda: load(Path(folder)))
+    loaded = _resident("VmRSS") - before
+    calling, result = _timed(lambda: tokenizer(texts))
+    peak = _resident("VmHWM") - before
+    digest = _digest([row[:100_000] for row in result["input_ids"][:1000]])
+    return {"loading": loading, "calling": calling, "loaded": loaded, "peak": peak, "digest": digest}
+
+
+def _calls_on(texts: Texts, rows: list[list[int]], names: list[str]) -> Iterator[tuple[str, Callable[[Any], Any]]]:
+    from transformers import DataCollatorWithPadding
+
+    whole, shorts = "".join(texts), [text[:50] for text in texts]
+    foreign = whole[:1000] + "é" + whole[1000:]
+    examples = [{"input_ids": row[: 100 + number * 37 % 400]} for number, row in enumerate(rows[:256])]
+    examples = [{**example, "attention_mask": [1] * len(example["input_ids"])} for example in examples]
+    limit = {"truncation": True, "max_length": 512}
+    calls = {
+        "lists": lambda tokenizer: tokenizer(texts)["input_ids"],
+        "decode": lambda tokenizer: tokenizer.batch_decode(rows),
+        "short": lambda tokenizer: [tokenizer(text)["input_ids"] for text in shorts],
+        "padded": lambda tokenizer: tokenizer(texts, padding="max_length", return_tensors="np", **limit)["input_ids"],
+        "collator": lambda tokenizer: DataCollatorWithPadding(tokenizer, return_tensors="np")(examples)["input_ids"],
+        "windows": lambda tokenizer: tokenizer(whole, stride=64, return_overflowing_tokens=True, **limit)["input_ids"],
+        "foreign letter": lambda tokenizer: tokenizer(foreign)["input_ids"],
+        "one by one": lambda tokenizer: [tokenizer(text)["input_ids"] for text in texts],
+    }
+    return ((name, calls[name]) for name in names)
+
+
+def calls(
+    contenders: dict[str, list[str]], corpus: str, names: list[str], megabytes: float = 1, wall: bool = False
+) -> list[tuple[str, str, float, float]]:
+    """For each call and each other contender, the median seconds of ours and of theirs. They take turns on new texts.
+
+    A slow contender gets fewer turns.
+    """
+    loaded = {name: _loader(kind)(Path(folder)) for name, (kind, folder) in contenders.items()}
+    clock = time.perf_counter if wall else time.process_time
+    batches = _batches(_texts(corpus, 2 + _ROUNDS * megabytes)[::-1], round(2 / megabytes) + _ROUNDS)
+    warm_up = [text for batch in batches[:-_ROUNDS] for text in batch]
+    for name, tokenizer in loaded.items():
+        if name in ("ours", "before"):
+            tokenizer.batch_decode(tokenizer(warm_up)["input_ids"] * 4)
+    gc.collect()
+    gc.freeze()
+    times: dict[tuple[str, str], list[float]] = {}
+    for texts in batches[-_ROUNDS:]:
+        rows: list[list[int]] = []
+        for call_name, call in _calls_on(texts, rows, names[:1]):
+            rows = _take_turns(call_name, call, loaded, times, clock)
+        for call_name, call in _calls_on(texts, rows, names[1:]):
+            _take_turns(call_name, call, loaded, times, clock)
+    medians = {key: statistics.median(seconds) for key, seconds in times.items()}
+    return [(call, name, medians[call, "ours"], theirs) for (call, name), theirs in medians.items() if name != "ours"]
+
+
+def _take_turns(
+    call_name: str,
+    call: Callable[[Any], Any],
+    loaded: dict[str, Any],
+    times: dict[tuple[str, str], list[float]],
+    clock: Callable[[], float],
+) -> Any:
+    """Adds each contender's time to `times`, and returns our result."""
+    wanted = None
+    for name, tokenizer in loaded.items():
+        is_unable = isinstance(tokenizer, Peer) and call_name not in ("lists", "decode")
+        if is_unable or (name != "ours" and sum(times.get((call_name, name), [])) > _SECONDS_FOR_MORE_ROUNDS):
+            continue
+        gc.collect()
+        seconds, result = _timed(partial(call, tokenizer), clock)
+        times.setdefault((call_name, name), []).append(seconds)
+        result = result.tolist() if hasattr(result, "tolist") else result
+        if name == "ours":
+            wanted = result
+        elif result != wanted and call_name != "decode":  # The class decodes as its spec says.
+            raise SystemExit(f"{name} gives other ids in the call {call_name!r}, so the times cannot be compared.")
+        gc.freeze()
+    return wanted
+
+
+def edits(folder: str, corpus: str) -> dict[str, float]:
+    """The seconds of work that mixes edits with calls, once the tokenizer is in full use."""
+    tokenizer = _loader("transformers")(Path(folder))
+    rows = tokenizer(_texts(corpus, 1))["input_ids"]
+    tokenizer.batch_decode(rows * 4)
+    tags = [f"<tag_{number}>" for number in range(5500)]
+    work = {
+        "read the backend, decode": lambda: [(tokenizer.backend_tokenizer, tokenizer.decode(row)) for row in rows],
+        "add a token, decode": lambda: [(tokenizer.add_tokens(tag), tokenizer.decode(rows[0])) for tag in tags[:200]],
+        "add 5,300 tokens": lambda: tokenizer.add_tokens(tags[200:]),
+        "add 1,000 of them again": lambda: tokenizer.add_tokens(tags[-1000:]),
+    }
+    gc.collect()
+    gc.freeze()
+    return {name: _timed(each)[0] for name, each in work.items()}
 
 
 if __name__ == "__main__":
-    _serve()
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # What a library prints must not be taken for the answer.
+    job, arguments = json.load(sys.stdin)
+    json.dump(globals()[job](*arguments), answers)
+    answers.flush()
+    os._exit(0)  # To free a large result would take seconds.

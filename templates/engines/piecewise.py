@@ -95,22 +95,18 @@ class _PiecewiseEngine(_BaseEngine):
         return [text[start:stop] for start, stop in zip(cuts, [*cuts[1:], len(text)])]
 
     def _ids_of(self, text: bytes, segments: _Segments) -> np.ndarray:
-        cache = self._cache_with_room_for(len(text))
+        try:
+            cache = self.idle_caches.pop()
+        except IndexError:
+            cache = _PieceCache()
         first_new_number = len(cache.number_of)
         numbers, new_pieces = cache.number(text, segments)
         for places, rows in self._merged(new_pieces):
             cache.store(first_new_number + places, rows)
         ids = cache.ids_of(numbers)
-        if len(text) < _BYTES_TO_REMEMBER:
+        if cache.byte_count < _BYTES_TO_REMEMBER:
             self.idle_caches.append(cache)
         return ids
-
-    def _cache_with_room_for(self, size: int) -> _PieceCache:
-        try:
-            cache = self.idle_caches.pop()
-        except IndexError:
-            return _PieceCache(max(size, _BYTES_TO_REMEMBER))
-        return cache if cache.room >= size else self._cache_with_room_for(size)
 
     def _merged(self, pieces: list[bytes]) -> Iterator[tuple[np.ndarray, _FlatRows]]:
         """Groups of places in `pieces`, each with the ids of the pieces there."""

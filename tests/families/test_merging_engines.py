@@ -12,7 +12,7 @@ import hubtok
 from benchmark.vocabularies import QWEN_PATTERN
 from drawn.bpe import GPT2
 from drawn.sentencepiece import trained
-from reference.loading import load, load_bare
+from reference.loading import is_direct, load, load_bare, warmed
 from sources import HEAD, SINGLE_BYTES, as_ranks, write
 
 PATTERNS = {
@@ -47,12 +47,17 @@ def drawn_tokens(draw, in_order):
     return [*SINGLE_BYTES, *(sorted(tokens, key=len) if in_order else tokens)]
 
 
-def in_small_batches(tokenizer, monkeypatch):
+def in_small_batches(folder, texts, monkeypatch):
+    """The direct path's ids, with limits so low that these few texts pass them all."""
+    tokenizer = warmed(load(folder))
     module = sys.modules[type(tokenizer).__module__]
-    sizes = {"_BYTES_AT_ONCE": 15_000, "_FEWEST_LANES": 3, "_CELLS_AT_ONCE": 9000, "_FEWEST_BYTES_BY_RANK": 100}
-    for name, value in sizes.items():
-        monkeypatch.setattr(module, name, value)
-    return tokenizer
+    limits = {"_BYTES_AT_ONCE": 15_000, "_BYTES_TO_REMEMBER": 9000, "_FEWEST_LANES": 3, "_CELLS_AT_ONCE": 9000}
+    if hasattr(module, "_Merger"):
+        for name, value in limits.items():
+            monkeypatch.setattr(module, name, value)
+    result = tokenizer(texts)
+    assert is_direct(result)
+    return result["input_ids"]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -62,11 +67,11 @@ def test_bpe(tmp_path, monkeypatch, name, seed):
     tokens = drawn_tokens(draw, in_order=seed > 0)
     spec = f"{HEAD}[vocab]\nfamily = 'bpe'\nfile = 'r'\npattern = '''{pattern}'''"
     hubtok.render(write(tmp_path, spec, {"r": as_ranks(tokens)}))
-    assert ('"cutter": None' in (tmp_path / "tokenization_sample.py").read_text()) == (name == "looking behind")
+    assert ("_Cutter" in (tmp_path / "tokenization_sample.py").read_text()) == (name != "looking behind")
 
     texts = drawn_texts(draw)
     texts.append("".join(texts))
-    rows = in_small_batches(load(tmp_path), monkeypatch)(texts)["input_ids"]
+    rows = in_small_batches(tmp_path, texts, monkeypatch)
     assert rows == [encoding.ids for encoding in load_bare(tmp_path, False).encode_batch(texts)]
     ranks = {token: rank for rank, token in enumerate(tokens)}
     assert rows == list(
@@ -83,7 +88,7 @@ def test_sentencepiece(tmp_path, monkeypatch, options, by_whitespace):
     hubtok.render(hubtok.new(tmp_path / "bundle", vocab=tmp_path / "m").folder)
     texts = [re.sub("A", "cat GATTACA▁", text) for text in drawn_texts(random.Random(0))]
     texts.append("".join(texts).replace("1234", ""))
-    rows = in_small_batches(load(tmp_path / "bundle"), monkeypatch)(texts)["input_ids"]
+    rows = in_small_batches(tmp_path / "bundle", texts, monkeypatch)
     assert rows == SentencePieceProcessor(model_file=str(tmp_path / "m")).encode(texts)
 
 
@@ -98,7 +103,6 @@ def test_long_pieces_of_few_letters(tmp_path, monkeypatch, seed):
     tokens = [*SINGLE_BYTES, *dict.fromkeys(stretches)]
     spec = f"{HEAD}[vocab]\nfamily = 'bpe'\nfile = 'r'\npattern = '.+'"
     hubtok.render(write(tmp_path, spec, {"r": as_ranks(tokens)}))
-    tokenizer = in_small_batches(load(tmp_path), monkeypatch)
     ranks = {token: rank for rank, token in enumerate(tokens)}
     theirs = tiktoken.Encoding("", pat_str=".+", mergeable_ranks=ranks, special_tokens={})
-    assert tokenizer(texts)["input_ids"] == list(map(theirs.encode, texts))
+    assert in_small_batches(tmp_path, texts, monkeypatch) == list(map(theirs.encode, texts))

@@ -1,21 +1,26 @@
 """The steps of the merging engines, each against its plain rule."""
 
-from itertools import pairwise
+import json
+from itertools import accumulate, pairwise
+from unittest.mock import patch
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from reference.drawing import quick
+from templates.engines import merging, piece_cache
+from templates.engines.base import _strings_in
 from templates.engines.flat_rows import _FlatRows
 from templates.engines.free_cuts import _FreeCuts
-from templates.engines.merging import _Merger
-from templates.engines.pieces import _without_repeats
-from templates.engines.short_tokens import _Segments
+from templates.engines.segments import _Segments
 
 
 def words(most):
     return st.text("ab\0", min_size=1, max_size=most).map(str.encode)
+
+
+PIECES_AT_THE_EDGES_OF_A_KEY = st.builds(bytes.__add__, st.sampled_from([b"", bytes(7), bytes(14)]), words(3))
 
 
 @st.composite
@@ -36,23 +41,54 @@ def merged_one_by_one(row, table):
 
 
 def as_lists(rows):
-    return [row.tolist() for row in np.split(rows.ids, rows.lengths.cumsum()[:-1])]
+    return [row.tolist() for row in np.split(rows.ids, rows.lengths.cumsum())[:-1]]
 
 
 @quick(300)
 @given(merges(), st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=40), min_size=1, max_size=4), st.data())
-def test_both_ways_of_merging(in_order, rows, data):
+def test_merging_in_lanes_and_in_windows(in_order, rows, data):
     table = data.draw(st.just(in_order) | st.permutations(list(in_order.items())).map(dict))
-    left, right, merged = np.array([[*pair, new] for pair, new in table.items()], np.int64).reshape(-1, 3).T
-    merger = _Merger(left_ids=left, right_ids=right, merged_ids=merged)
-    flat = _FlatRows(np.concatenate(rows), np.array([len(row) for row in rows]))
     wanted = [merged_one_by_one(row, table) for row in rows]
-    assert as_lists(merger.merge(flat)) == wanted
-    by_rank = merger.merge_by_rank(flat)
-    if by_rank is None:
-        assert list(table) != list(in_order)
-    else:
-        assert as_lists(by_rank) == wanted
+    assert merged(table, rows) == (wanted, [True] * len(rows))
+    with patch.multiple(merging, _WIDEST_LANE=8, _OVERLAP=data.draw(st.integers(1, 4)), _CELLS_AT_ONCE=30):
+        found, is_merged = merged(table, rows)
+    assert found == [row for row, is_there in zip(wanted, is_merged, strict=True) if is_there]
+
+
+def test_only_a_row_whose_windows_share_no_token_is_left_out():
+    """The second row's run of zeros starts at an odd place, and each window pairs it up from an even one."""
+    table = {(0, 0): 3, (1, 2): 4}
+    rows = [[1, 2] * 300, [0] * 600, [2, 1] * 300]
+    assert merged(table, rows) == ([[4] * 300, [2, *[4] * 299, 1]], [True, False, True])
+
+
+def merged(table, rows):
+    left, right, new = np.array([[*pair, new] for pair, new in table.items()], np.int64).reshape(-1, 3).T
+    merger = merging._Merger(left_ids=left, right_ids=right, merged_ids=new)
+    found, is_merged = merger.merge(_FlatRows(np.concatenate(rows), np.array([len(row) for row in rows])))
+    return as_lists(found), is_merged.tolist()
+
+
+@quick(100)
+@given(st.lists(st.lists(PIECES_AT_THE_EDGES_OF_A_KEY, min_size=1), min_size=1))
+def test_the_cache_gives_each_piece_its_own_ids_and_asks_for_them_once(batches):
+    """A piece's ids here are its bytes."""
+    cache, asked = piece_cache._PieceCache(), []
+    for pieces in batches:
+        bounds, known_count = np.array([0, *accumulate(map(len, pieces))]), len(cache.number_of)
+        with patch.object(piece_cache, "_CHUNK", 3):
+            numbers, new = cache.number(b"".join(pieces), _Segments(bounds[:-1], bounds[1:]))
+            rows = _FlatRows(np.frombuffer(b"".join(new), np.uint8), np.array(list(map(len, new)), int))
+            cache.store(known_count + np.arange(len(new)), rows)
+            assert cache.ids_of(numbers).tolist() == list(b"".join(pieces))
+        asked += new
+    assert asked == list(dict.fromkeys(piece for pieces in batches for piece in pieces))
+
+
+@quick(100)
+@given(st.lists(st.text('"\\,[]u\n')))
+def test_the_strings_in_json(strings):
+    assert [json.loads(b'"%s"' % found) for found in _strings_in(json.dumps(strings).encode())] == strings
 
 
 @quick(200)
@@ -68,12 +104,3 @@ def test_chinese_is_cut_between_characters_that_share_no_token():
     """The pairs "中文" and "中本" both have the bytes 0xAD 0xE6 in their middle."""
     cuts = _FreeCuts([token.encode() for token in ("中", "文", "本", "中文")]).find("中文中本".encode())
     assert np.flatnonzero(cuts).tolist() == [0, 6, 9]
-
-
-@quick(200)
-@given(st.lists(st.builds(bytes.__add__, st.sampled_from([b"", b"a" * 7, b"a" * 15]), words(3)), max_size=30))
-def test_leaving_out_repeats_loses_no_piece(pieces):
-    text = b"".join(pieces) + b"\xff" * 16
-    bounds = np.cumsum([0, *map(len, pieces)])
-    distinct, numbers = _without_repeats(text, _Segments(bounds[:-1], bounds[1:]))
-    assert [text[start:stop] for start, stop in zip(*distinct.pick(numbers), strict=True)] == pieces

@@ -12,9 +12,9 @@ from hubtok.rendering.tokenizer_json import defaults
 _SURROGATE_BECOMES = {"error": None, "replace": "?", "ignore": "", "fffd": "\ufffd"}
 _BYTE_SPELLINGS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 
-# Building the tables takes as long as the backend takes for about a third of so many characters.
+# Building the tables takes about as long as the backend takes for so many characters.
 _LEAST_WARM_UP = 20_000
-_WARM_UP_PER_TOKEN = 4
+_WARM_UP_PER_TOKEN = 6
 
 
 def module_settings(family: Family, content: dict[str, Any], copied_files: list[str]) -> dict[str, Setting]:
@@ -122,7 +122,7 @@ def _of_accelerator(family: Family, content: dict[str, Any]) -> list[Setting]:
     return [
         Setting("SEPARATOR: str", decode.separator, "What the backend's decoder puts between two tokens."),
         Setting("DECODED_REPLACEMENTS: dict[str, str]", decode.replace, "What it then replaces, in this order."),
-        Setting("WARM_UP: int", _warm_up(family), "The accelerator starts once so many characters have come."),
+        Setting("WARM_UP: int", _warm_up(family), "A call of so many characters pays for the tables."),
         Setting("CHECKSUM: int", _checksum(content), "The checksum of tokenizer.json as it was rendered."),
     ]
 
