@@ -54,7 +54,8 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
 
         given_tokens = kwargs.get("added_tokens_decoder") or {}
         self._added_tokens_encoder = {}
-        self.added_tokens_decoder = {**self._added_tokens_decoder, **given_tokens, **self._kept_tokens_of_spec()}
+        for token_id, token in {**self._added_tokens_decoder, **given_tokens, **self._kept_tokens_of_spec()}.items():
+            self._kept_put_token(token_id, token)
         self._update_trie()
         self._kept_start_roles()
         roles = {**self._kept_roles_of_spec, **_roles_in(kwargs)}

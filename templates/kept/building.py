@@ -99,13 +99,10 @@ class _KeptBuilding(_KeptBase):
         super().__init_subclass__(**kwargs)
         if not _accepts(cls._pad, "padding_side"):
             cls._pad = _with_padding_side(cls._pad)
+        if not _accepts(cls.__call__, "sanitize_control_tokens"):
+            cls.__call__ = _with_sanitizing_off(cls.__call__)
         if callable(cls.vocab_size):
             cls.vocab_size = _as_number(cls.vocab_size)
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not kwargs.get("sanitize_control_tokens", True):  # The chat templates of transformers 5 always pass it.
-            del kwargs["sanitize_control_tokens"]
-        return super().__call__(*args, **kwargs)
 
     def __copy__(self) -> _KeptBuilding:
         twin = object.__new__(type(self))
@@ -174,6 +171,17 @@ def _with_padding_side(old_pad: Any) -> Any:
         return old_pad(self, *args, **kwargs)
 
     return _pad
+
+
+def _with_sanitizing_off(old_call: Any) -> Any:
+    """The chat templates of transformers 5 always pass `sanitize_control_tokens`."""
+
+    def __call__(self: Any, *args: Any, sanitize_control_tokens: bool = False, **kwargs: Any) -> Any:
+        if sanitize_control_tokens:
+            raise ValueError(f"{type(self).__name__} has its own __call__, which cannot sanitize control tokens.")
+        return old_call(self, *args, **kwargs)
+
+    return __call__
 
 
 def _as_number(method: Any) -> property:

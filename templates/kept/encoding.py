@@ -62,6 +62,8 @@ class _KeptEncoding(_KeptShaping):
         if text is None and text_target is None:
             raise ValueError("You need to specify either `text` or `text_target`.")
         kwargs.update(kwargs.pop("tokenizer_kwargs", None) or {})
+        if not kwargs.get("sanitize_control_tokens", True):  # The chat templates of transformers 5 always pass it.
+            del kwargs["sanitize_control_tokens"]
         target_length = kwargs.pop("max_target_length", None)
         options = self._kept_options(_CALL_OPTIONS, args, kwargs)
         if text is not None:

@@ -9,6 +9,19 @@ from templates.kept.forwarding import _KeptNames
 from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_FILES, KEPT_PARAMETERS, _kept_class
 
 
+class _KeptFastBase:
+    """As the kept class's base, this tokenizer's class has nothing to construct and nothing to forward."""
+
+    _forwards = property(lambda _: False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def _direct_or_core(self, direct: Any, core: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """The accelerator would go around the private methods that the kept class overrides."""
+        return core(*args, **kwargs)
+
+
 class _KeptFastHelper(_KeptNames):
     _copied_files: dict[str, Any]
     name_or_path: str
@@ -16,9 +29,8 @@ class _KeptFastHelper(_KeptNames):
 
     def _kept(self) -> Any:
         if "kept" not in self.cache:
-            # As the base, this class has nothing to construct and nothing to forward.
-            members = {"__init__": lambda *args, **kwargs: None, "_forwards": property(lambda _: False)}
-            kept = object.__new__(_kept_class(type("_KeptBase", (*self._kept_mixins, type(self)), members)))
+            base = type("_KeptBase", (_KeptFastBase, *self._kept_mixins, type(self)), {})
+            kept = object.__new__(_kept_class(base))
             object.__setattr__(kept, "__dict__", vars(self))
             files = {argument: str(self._copied_files[name]) for argument, name in KEPT_FILES.items()}
             arguments = _argument_value(KEPT_ARGUMENTS, folder=self.name_or_path)

@@ -34,6 +34,18 @@ class _KeptLike4(_KeptBase):
             chat_template = getattr(self, "default_chat_template", None)
         return super().get_chat_template(chat_template, tools)
 
+    def prepare_seq2seq_batch(
+        self,
+        src_texts: Any,
+        tgt_texts: Any = None,
+        max_length: Any = None,
+        max_target_length: Any = None,
+        **kwargs: Any,
+    ) -> BatchEncoding:
+        options = {name: kwargs[name] for name in kwargs.keys() - {"src_lang", "tgt_lang"}}
+        options.update(max_length=max_length, max_target_length=max_target_length)
+        return self(src_texts, text_target=tgt_texts, **{"padding": "longest", "truncation": True, **options})
+
     def _kept_call(self, text: Any, text_pair: Any, options: dict[str, Any]) -> BatchEncoding:
         if self._kept_is_overridden(*_METHODS_ON_THE_WAY):
             return self._call_one(text=text, text_pair=text_pair, **options)

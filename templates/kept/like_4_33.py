@@ -26,6 +26,9 @@ class _KeptLike433(_KeptLike4):
         else:
             super().__setattr__(name, value)
 
+    def _kept_id_of_role(self, role: str) -> int | None:
+        return None if self._special_tokens_map[role] is None else super()._kept_id_of_role(role)
+
     def _kept_start_tokens(self) -> None:
         super()._kept_start_tokens()
         self._kept_start_roles()

@@ -30,8 +30,7 @@ def _role_attributes(role: str) -> tuple[_Assignable, _Assignable]:
         return None if token is None else str(token)
 
     def get_id(self: Any) -> int | None:
-        token = getattr(self, role)
-        return None if token is None else self.convert_tokens_to_ids(str(token))
+        return self._kept_id_of_role(role)
 
     return _Assignable(get_token), _Assignable(get_id)
 
@@ -71,6 +70,10 @@ class _KeptRoles(_StockPythonClass):
                 vars(self).pop(f"{role}_id", None)
         else:
             object.__setattr__(self, name, value)
+
+    def _kept_id_of_role(self, role: str) -> int | None:
+        token = getattr(self, role)
+        return None if token is None else self.convert_tokens_to_ids(str(token))
 
     def _kept_start_roles(self) -> None:
         self._special_tokens_map = {**dict.fromkeys(_KEPT_ROLES), "additional_special_tokens": []}
