@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hubtok.files import CARD, LICENSE, LOCK_NAME, SPEC_NAME
 from hubtok.hub.pushing.dropped import dropped
-from hubtok.hub.pushing.ids import Compared, compare_with_published, may_run_code
+from hubtok.hub.pushing.ids import Compared, add_changes_of_stock_class, compare_with_published, may_run_code
 from hubtok.hub.pushing.loading import rehearse, taken_for_another_class
 from hubtok.hub.pushing.options import Options
 from hubtok.hub.pushing.package import Package
@@ -67,6 +67,7 @@ def judge(
     reasons = [*plan.reasons, *_leftovers(package, new)]
     if touches_tokenizer and holds_tokenizer(old):
         compared = Compared.of(diff) if diff else compare_with_published(package, published, options, say)
+        add_changes_of_stock_class(compared, package, published, options)
         reasons += [*compared.reasons, *_remote_code(package, old), *dropped(old, package.tree, compared.differences)]
         reasons += _breaks_the_rest(published, new, compared, options, say)
     if options.script and not compared.diff:

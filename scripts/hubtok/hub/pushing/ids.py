@@ -84,15 +84,12 @@ def compare_with_published(package: Package, published: Published, options: Opti
     new = package.tree
     if MODEL_CONFIG in old.tree:  # transformers reads the model's config too, so both sides get it.
         new = new.with_files({MODEL_CONFIG: old.tree.read(MODEL_CONFIG)})
-    usage = Usage.of(published.tree, options.script)
+    with (
+        staged("the published tokenizer", old.tree, old.code) as old_target,
+        staged("the bundle", new, package.code) as new_target,
+    ):
+        compared = run_both(old_target, new_target, Usage.of(published.tree, options.script), options, say)
     stays_stock = not old.code and package.spec.remote_code != "required"
-    has_own_code = bool(package.spec.extras or package.spec.code)
-    with staged("the published tokenizer", old.tree, old.code) as old_target:
-        with staged("the bundle", new, package.code) as new_target:
-            compared = run_both(old_target, new_target, usage, options, say)
-        if compared.diff and stays_stock and has_own_code:
-            say("Comparing without trust_remote_code=True too")
-            compared.diff = _with_changes_of_stock_class(compared.diff, old_target, new, usage, options)
     if compared.diff and (old.stands_in or stays_stock):
         differences = tuple(each for each in compared.differences if not _is_stock_quirk(each))
         compared.diff = replace(compared.diff, differences=differences)
@@ -129,16 +126,23 @@ def run_both(old_target: Target, new_target: Target, usage: Usage, options: Opti
     return compared
 
 
-def _with_changes_of_stock_class(diff: Diff, old_target: Target, new: Tree, usage: Usage, options: Options) -> Diff:
-    """Today's users give no flag. They would get the stock class, which has none of the bundle's own code."""
-    with staged("the bundle", _with_stock_class(new), ()) as new_target:
-        stock = run_both(old_target, new_target, usage, options, silent).diff
-    known = {(change.kind, change.name) for change in diff.interface}
+def add_changes_of_stock_class(compared: Compared, package: Package, published: Published, options: Options) -> None:
+    """Where a repo has no code, its users give no flag. They would get the stock class, without the bundle's code."""
+    spec = package.spec
+    has_optional_code = spec.remote_code == "optional" and bool(spec.extras or spec.code)
+    if compared.diff is None or has_code(published.tree) or not has_optional_code:
+        return
+    with (
+        staged("the published tokenizer", published.tree, ()) as old_target,
+        staged("the bundle", _with_stock_class(package.tree), ()) as new_target,
+    ):
+        stock = run_both(old_target, new_target, Usage.of(published.tree, options.script), options, silent).diff
+    known = {(change.kind, change.name) for change in compared.diff.interface}
     changes = [each for each in stock.interface if (each.kind, each.name) not in known] if stock else []
-    lead = "Without `trust_remote_code=True`, which the repo does not need today:"
     harmful = [each for each in changes if each.places or each.kind == DECODING]
+    lead = "Without `trust_remote_code=True`, which the repo does not need today:"
     told = [replace(each, summary=f"{lead} {each.summary}") for each in harmful]
-    return replace(diff, interface=(*diff.interface, *told))
+    compared.diff = replace(compared.diff, interface=(*compared.diff.interface, *told))
 
 
 def _learn_what_is_gained(compared: Compared, first_tried: Side, old: Side, new: Side) -> None:
