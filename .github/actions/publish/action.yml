@@ -47,6 +47,9 @@ inputs:
   packages:
     description: Packages that the published hand-written tokenizer needs, separated by spaces or lines.
     default: ""
+  timeout:
+    description: The seconds that a tokenizer may take for each batch of texts.
+    default: ""
   dry-run:
     description: Print the plan and write nothing. Needs no token.
     default: "false"

@@ -100,6 +100,8 @@ def adopt(
             write_new_folder(folder, files)
             result.folder = folder
             flags = {"--corpus": corpus, "--field": field, "--script": script, "--transformers": transformers}
+            if timeout != DEFAULT_TIMEOUT:
+                flags["--timeout"] = f"{timeout:g}"
             _add_push_commands(result, target, _push_options(result, flags, original))
     return result
 

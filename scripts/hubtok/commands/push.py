@@ -16,6 +16,7 @@ from hubtok.commands.options import (
     PackagesOption,
     ScriptOption,
     SubfolderOption,
+    TimeoutOption,
     VersionOption,
     with_options_of,
 )
@@ -29,6 +30,7 @@ from hubtok.hub.pushing.result import Outcome, Push, Reason
 from hubtok.hub.pushing.waivers import KINDS_OF_FLAG, WAIVABLE
 from hubtok.hub.repo.folders import find_bundles
 from hubtok.observing.comparing.corpus import Corpus
+from hubtok.observing.running.process import DEFAULT_TIMEOUT
 from hubtok.observing.uses.usage import read_script
 from hubtok.progress import Progress, silent
 
@@ -103,6 +105,7 @@ def push(
     script: ScriptOption = None,
     transformers: VersionOption = None,
     packages: PackagesOption = (),
+    timeout: TimeoutOption = DEFAULT_TIMEOUT,
     progress: Callable[[str], None] | None = None,
 ) -> Push:
     """Publish bundles. The keywords are the command's flags; `packages` is --with.

@@ -78,9 +78,15 @@ def assert_published_once(hub, bundle, ref):
     assert len(hub.repo(REPO).pull_requests) == ref.startswith("refs/pr/")
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize(("scene", "route"), CASES)
-@pytest.mark.slow
+def sweep(faults):
+    """Each fault on each route. A diagonal of that, with every route and every fault, is in the quicker tier."""
+    for number, case in enumerate(CASES):
+        for position, fault in enumerate(faults):
+            is_on_diagonal = position == number % len(faults)
+            yield pytest.param(*case, fault, marks=pytest.mark.slow if is_on_diagonal else pytest.mark.exhaustive)
+
+
+@pytest.mark.parametrize(("scene", "route", "fault"), list(sweep(FAULTS)))
 def test_a_passing_fault_on_any_route_is_survived(hub, versions, stage, monkeypatch, scene, route, fault):
     options, ref = stage(scene)
     FAULTS[fault](hub, route)
@@ -93,11 +99,10 @@ def test_a_passing_fault_on_any_route_is_survived(hub, versions, stage, monkeypa
     assert_published_once(hub, versions[1], ref)
 
 
-@pytest.mark.parametrize(("status", "html"), [(503, True), (401, False), (403, False)])
-@pytest.mark.parametrize(("scene", "route"), CASES)
-def test_a_lasting_fault_is_exit_3_and_the_next_run_finishes(hub, versions, stage, waits, scene, route, status, html):
+@pytest.mark.parametrize(("scene", "route", "status"), list(sweep([503, 401, 403])))
+def test_a_lasting_fault_is_exit_3_and_the_next_run_finishes(hub, versions, stage, waits, scene, route, status):
     options, ref = stage(scene)
-    hub.fail(route, status, html=html, times=100)
+    hub.fail(route, status, html=status == 503, times=100)
     result = push(versions[1], **options)
     assert result.exit_code == 3
     assert "<html>" not in result.repos[0].reasons[0].message
@@ -123,6 +128,7 @@ def test_a_page_that_is_not_the_hubs_is_retried_though_it_says_200(hub, versions
     assert_published_once(hub, versions[1], "main")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["info", "preupload", "lfs_object", "commit"])
 @pytest.mark.parametrize(
     ("headers", "wait"),
@@ -224,6 +230,7 @@ hubtok.push(sys.argv[1], **{options!r})
 """
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("scene", "route"), [("new", "create_repo"), ("new", "lfs_object"), ("new", "commit"), ("propose", "commit")]
 )

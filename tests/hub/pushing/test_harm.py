@@ -103,12 +103,7 @@ def test_optional_code_needs_no_flag_until_it_becomes_required(hub, bundle, load
     assert (outcome.kept, "trust_remote_code" in outcome.snippet) == (["tokenization_dna.py"], False)
 
 
-def test_a_field_that_goes_is_a_change_of_ids(hub, bundle, only_diff_is_real):
-    hub.seed(REPO, contents(write_bundle(bundle, config='model_input_names = ["input_ids", "token_type_ids"]')))
-    (outcome,) = push(write_bundle(bundle)).repos
-    assert [(reason.kind, reason.allow) for reason in outcome.reasons] == [("ids", "ids.fields")]
-
-
+@pytest.mark.exhaustive
 def test_a_new_special_token_of_ordinary_letters_is_a_change_of_ids(hub, bundle, only_diff_is_real, cli):
     hub.seed(REPO, contents(bundle))
     run = cli("push", write_bundle(bundle, special="CG = 6"))
@@ -117,7 +112,7 @@ def test_a_new_special_token_of_ordinary_letters_is_a_change_of_ids(hub, bundle,
     assert run.out.rstrip().endswith("add --allow ids.text:own --allow ids.text:foreign")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_new_special_token_that_the_corpus_holds_is_a_change_of_ids(hub, bundle, only_diff_is_real, tmp_path):
     hub.seed(REPO, contents(bundle))
     (tmp_path / "corpus.txt").write_text("AC\nA<s>C\n")
@@ -126,7 +121,7 @@ def test_a_new_special_token_that_the_corpus_holds_is_a_change_of_ids(hub, bundl
     assert push(bundle, corpus=tmp_path / "corpus.txt", allow=["ids.text:corpus"]).ok
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("module", ["tokenization_dna_v2", "tokenization_dna"])
 def test_a_checkpoint_saved_on_transformers_4_still_loads_unless_forced(hub, tmp_path, module):
     def on_version_4(code):

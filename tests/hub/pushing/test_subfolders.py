@@ -60,7 +60,7 @@ def test_a_gitignore_above_the_subfolder_is_heeded(hub, bundle):
     assert "!b/hubtok.lock" in push(bundle, subfolder="a/b").repos[0].reasons[0].message
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_transformers_loads_it_from_there(hub, bundle):
     hub.seed(REPO, MODEL)
     (outcome,) = push(bundle, subfolder="text").repos

@@ -82,7 +82,7 @@ def test_the_action_pushes_with_a_token_and_its_inputs_stay_text(hub, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_action_takes_allow_and_corpus_and_shows_the_differences(hub, tmp_path):
     hub.seed(REPO, contents(write_bundle(tmp_path / "dna")))
     write_bundle(tmp_path / "dna", tail='[encode]\nwhitespace = "drop"')
@@ -96,6 +96,7 @@ def test_the_action_takes_allow_and_corpus_and_shows_the_differences(hub, tmp_pa
     assert (pushed.code, "changed</td>" in pushed.summary) == (0, True), pushed.log
 
 
+@pytest.mark.exhaustive
 def test_a_stale_bundle_stops_the_action(hub, bundle):
     (bundle / "tokenizer.json").write_text("{}")
     (bundle / "hubtok.py").write_text("raise SystemExit(0)")
@@ -105,6 +106,7 @@ def test_a_stale_bundle_stops_the_action(hub, bundle):
     assert "tokenizer.json" in run.log
 
 
+@pytest.mark.exhaustive
 def test_a_misspelt_switch_stops_the_action(hub, bundle):
     run = run_action(bundle, {"token": hub.WRITE_TOKEN, "dry-run": "ture"})
     assert (run.code, hub.log) == (2, [])
@@ -121,7 +123,7 @@ def test_users_text_stays_text_in_the_summary():
     )
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_dry_run_validates_and_needs_no_secret(hub, bundle):
     version = subprocess.check_output(
         [sys.executable, "-c", "import transformers as t; print(t.__version__)"], text=True

@@ -55,7 +55,7 @@ class Options:
             "subfolder": parse_subfolder(given["subfolder"]),
             "waivers": Waivers.of(given["allow"], flags),
             "corpus": Corpus.of(given["corpus"], given["field"]),
-            "setup": Setup.of(given["transformers"], given["packages"]),
+            "setup": Setup.of(given["transformers"], given["packages"], given["timeout"]),
         }
         return cls(**{each.name: values[each.name] for each in fields(cls)})
 

@@ -15,6 +15,8 @@ from hubtok.observing.running.sides import Side
 from hubtok.observing.uses.usage import Usage
 from observing.comparing.interface.repos import hand_written, write
 
+pytestmark = pytest.mark.slow
+
 
 class Bench:
     """Two processes serve all the tests."""

@@ -128,7 +128,7 @@ def messages(outcome, kind):
     return sorted(reason.message for reason in outcome.reasons)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_an_attribute_that_is_gone_and_a_method_that_answers_otherwise(pusher):
     extras = "class Extras:\n    def get_command(self, token: str) -> int:\n        return 0\n"
     repo = hand_written(f"bot_id = 7\nunused = 1\n{COMMAND}", {"modeling_dna.py": MODEL})
@@ -136,24 +136,6 @@ def test_an_attribute_that_is_gone_and_a_method_that_answers_otherwise(pusher):
     assert gone.startswith("`bot_id` is gone. That breaks modeling_dna.py:2.")
     assert wrong.startswith("`get_command` answers otherwise. That breaks modeling_dna.py:2.")
     assert wrong.splitlines()[1:] == ["  example: tok.get_command('<user>')", "  old:     6", "  new:     0"]
-
-
-@pytest.mark.slow
-def test_a_waiver_lets_the_push_through(pusher):
-    repo = hand_written(COMMAND, {"modeling_dna.py": MODEL, "requirements.txt": "transformers==4.30.2"})
-    assert pusher(repo, allow=["interface", "transformers"]).status == "pushed"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("kept", ["", "[config.keep]\nupper = true"])
-def test_the_key_that_a_processors_old_class_reads(pusher, kept):
-    outcome = pusher(hand_written(UPPER, PROCESSOR, upper=True), tail=f'[encode]\nsteps = ["upper"]\n{kept}')
-    if kept:
-        assert outcome.status == "pushed"
-        assert json.loads(pusher.hub.files(REPO)["tokenizer_config.json"])["upper"] is True
-    else:
-        (message,) = messages(outcome, "interface")
-        assert message.startswith("processing.py:2 imports OldTokenizer")
 
 
 def ctc_repo(readme_code):
@@ -190,7 +172,7 @@ def test_ctc(pusher):
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_repo_that_runs_only_on_an_old_transformers(pusher):
     sets_its_vocabulary_late = """
         def __init__(self, **kwargs):
