@@ -111,7 +111,7 @@ class TestComparison:
         hub.seed(REPO, {"tokenizer_config.json": json.dumps(config), "theirs.py": code})
         (outcome,) = push(write_bundle(bundle, tail='[encode]\npair = "$A $B:1"'), trust_remote_code=True).repos
         assert outcome.status == "pushed", outcome.reasons
-        assert "Some calls that raised an error now work." in outcome.notes
+        assert "Some calls that failed now work." in outcome.notes
         seen = (tmp_path / "spy").read_text()
         assert not [secret for secret in (hub.WRITE_TOKEN, hub.OIDC_ID_TOKEN, hub.CI_REQUEST_TOKEN) if secret in seen]
 

@@ -76,7 +76,8 @@ def test_a_bundle_that_keeps_all_of_it_is_proposed_with_what_was_measured(hub, t
         r"Speed:.* on batches",
         r"given [\d,]{3,} test",
         "kept: `strands`",
-        "4.30.2",
+        "`requirements.txt:1` asks for `transformers==4.30.2`",
+        f'revision="{hub.commits(REPO)[0].oid}"',
     ):
         assert re.search(pattern, comment)
 

@@ -29,8 +29,8 @@ def difference(kind, summary, example, old, new, **others):
         ),
         (
             difference("old-raises.ids.text", "only the old one raises", "tok('')", "raises IndexError: 0", "[]"),
-            "Some calls that raised an error now work. "
-            "For example, `tokenizer('')` raised `IndexError: 0`, and now gives `[]`.",
+            "Some calls that failed now work. "
+            "For example, `tokenizer('')` failed with `IndexError: 0`, and now gives `[]`.",
         ),
     ],
 )
@@ -63,7 +63,7 @@ def test_in_brief_each_is_one_line_with_no_example():
     decoded = difference("decode.unused", "it decodes otherwise", "tok.decode([9])", "'a\\nb'", "''")
     method = Change("api.method", "c", "`c` answers otherwise.", "tok.c()", "1", "2")
     assert in_brief([*raised, decoded], [method]) == [
-        "Some calls that raised an error now work.",
+        "Some calls that failed now work.",
         "It decodes otherwise.",
         "`c` answers otherwise.",
     ]

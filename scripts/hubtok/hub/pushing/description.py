@@ -22,12 +22,14 @@ from hubtok.observing.comparing.interface.changes import Change
 from hubtok.observing.comparing.speed import TEXT_LENGTH
 from hubtok.observing.comparing.wording import changes_in_words, in_words
 from hubtok.observing.running.environments import OLDEST
+from hubtok.observing.uses.pins import pins_of
 from hubtok.rendering import markdown
 from hubtok.rendering.jinja import fill
 from hubtok.version import __version__
 
 _MOST_ITEMS = 30
 _MOST_PLACES = 3
+_TOLD_IN_THEIR_OWN_WORDS = ("ids", "transformers")
 _SAME_SPEED = 1.2  # Timings of one and the same tokenizer are up to this far apart.
 _PURPOSES = {
     SPEC_NAME: "The tokenizer's description, from which the rest is generated",
@@ -99,7 +101,10 @@ def describe(package: Package, judgement: Judgement, options: Options) -> str:
         kept_names=[name for name in compared.kept_names if name not in changed_names],
         used_changes=_few([_change_with_places(change) for change in changes if change.places]),
         unused_changes=_few(changes_in_words([change for change in changes if not change.places])),
-        waived=_few([reason.message for reason in judgement.waived if reason.kind != "ids"]),
+        outdates_transformers=any(reason.kind == "transformers" for reason in judgement.waived),
+        pins=[pin for pin in pins_of(published.tree) if not pin.allows_at_least(OLDEST)][:_MOST_PLACES],
+        old_commit=published.commit,
+        waived=_few([reason.message for reason in judgement.waived if reason.kind not in _TOLD_IN_THEIR_OWN_WORDS]),
         text_length=TEXT_LENGTH,
         files=_file_rows(package, judgement.plan),
         old_modules=[name for name in tokenizer_modules(published.tree) if name not in judgement.plan.touched],
@@ -169,9 +174,9 @@ def _file_rows(package: Package, plan: Plan) -> list[_FileRow]:
 def _purpose(package: Package, path: str) -> str:
     name = posixpath.basename(path)
     if name in package.code:
-        return "The class. It is generated, and `hubtok audit` checks that"
+        return f"The generated class, of {len(package.files[name].splitlines()):,} lines"
     if name.endswith(".py"):
-        return "Hand-written code, which is copied into the class"
+        return f"Hand-written code, of {len(package.files[name].splitlines()):,} lines, which is copied into the class"
     if name.endswith(".jinja"):
         return "A chat template"
     return _PURPOSES.get(name, "Data of the tokenizer")

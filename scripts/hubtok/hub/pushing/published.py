@@ -16,7 +16,7 @@ from hubtok.rendering.lock import Entry, Lock, digest
 
 @dataclass
 class Published:
-    """A repo's files, and what its lock says that hubtok wrote there. A folder has no `repo_id` and no `listing`.
+    """A repo's files, and what its lock says that hubtok wrote there. A folder has only `repo` and `subfolder`.
 
     A *path* starts at the repo's root. A *name* starts at the bundle's, and so at `subfolder`.
     """
@@ -25,10 +25,11 @@ class Published:
     subfolder: str = ROOT
     repo_id: str | None = None
     listing: Mapping[str, RemoteFile] = field(default_factory=dict)
+    commit: str | None = None
 
     @classmethod
     def on_hub(cls, hub: Hub, snapshot: Snapshot, subfolder: str | None) -> "Published":
-        return cls(Tree.of_commit(hub, snapshot), subfolder or ROOT, snapshot.repo_id, snapshot.files)
+        return cls(Tree.of_commit(hub, snapshot), subfolder or ROOT, snapshot.repo_id, snapshot.files, snapshot.commit)
 
     def path_of(self, name: str) -> str:
         return posixpath.join(self.subfolder, name)

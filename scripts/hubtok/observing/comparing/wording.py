@@ -68,7 +68,7 @@ def _topic(difference: Difference) -> str:
 
 def _headline(difference: Difference) -> str:
     if difference.kind.startswith("old-raises."):
-        return "Some calls that raised an error now work."
+        return "Some calls that failed now work."
     if difference.kind.startswith("default."):
         return f"{_value(difference.example, difference.old, difference.new)}."
     if difference.kind.startswith(_KINDS_OF_A_VALUE):
@@ -97,7 +97,7 @@ def _value(name: str, old: str, new: str) -> str:
 
 def _result(call: str, old: str, new: str) -> str:
     call = re.sub(r"^tok\b", "tokenizer", call)
-    return f"{_code(call)} {_outcome(old, 'gave', 'raised')}, and now {_outcome(new, 'gives', 'raises')}"
+    return f"{_code(call)} {_outcome(old, 'gave', 'failed with')}, and now {_outcome(new, 'gives', 'fails with')}"
 
 
 def _outcome(answer: str, gives: str, raises: str) -> str:
