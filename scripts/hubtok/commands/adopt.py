@@ -224,7 +224,7 @@ def _print_passed_over(other: PassedOver) -> None:
 
 def _print_next_step(result: Adoption) -> None:
     unallowed = [each for each in result.differences if each.changes_input and not each.allowed]
-    on_own_text = [each.id for each in unallowed if each.scope != "foreign"]
+    on_own_text = [each.id for each in unallowed if each.scope != "foreign" and each.kind != "load.new"]
     if on_own_text:
         say(f"Mend it; or, to accept those differences, add {_allow_flags(on_own_text)} to:")
     elif result.problems:

@@ -112,7 +112,8 @@ class Judge:
             if each.kind == "load.old":
                 raise Unusable(old, each.example, each.old)
             if each.kind == "load.new":
-                candidate.problems.append(f"The bundle does not run{self._line_at_fault(candidate)}: {each.new}")
+                place = self._line_at_fault(candidate) or f" {each.example}"
+                candidate.problems.append(f"The bundle does not run{place}: {each.new}")
         candidate.unmet = [each for each in self._to_waive(candidate, compared) if each not in original.wishes.allow]
 
     def _to_waive(self, candidate: Candidate, compared: Diff) -> list[str]:
