@@ -193,6 +193,11 @@ def test_keep_and_drop_overrule_but_what_is_reached_stays():
     assert set(re.findall(r"def (\w+)", code.source)) == {"answer", "_private", "used"}
 
 
+def test_a_file_that_is_named_like_a_package_does_not_hide_it():
+    code = detached(with_method("from tokenizers import Regex", "Regex.__name__"), tokenizers="Regex = int")
+    assert run(code).X().answer() == "Regex"
+
+
 def test_a_class_of_plumbing_alone_stays_a_class():
     assert run(detached("class X:\n    def save_pretrained(self):\n        pass\n")).X()
 

@@ -5,9 +5,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from hubtok.errors import SpecError
 from hubtok.hub.pushing.guard import loads_without_code
+from hubtok.hub.repo.names import TOKENIZER_CONFIG
 from hubtok.hub.repo.targets import open_target
 from hubtok.hub.repo.tree import Tree
 from hubtok.inference.adopting.keeping import PYTHON
@@ -27,6 +29,7 @@ from hubtok.progress import Progress
 from hubtok.rendering.folder import render_folder
 from hubtok.rendering.writing import write_new_folder
 from hubtok.spec.draft import Draft
+from hubtok.spec.model import ROLES
 
 REMOTE_CODE = "remote-code"
 
@@ -97,8 +100,9 @@ class Judge:
         name_like_original(draft, self.original.description)
         if draft.vocab["family"] != PYTHON:
             draft.accelerate = self.original.wishes.accelerate
-        if keys := keys_of_old_class(self.original.side.target.whole):
-            draft.set("config.keep", keys, "The repo still imports the old class, which reads these.")
+        repo = self.original.side.target.whole
+        if keys := _other_tokens(repo, draft) | keys_of_old_class(repo):
+            draft.set("config.keep", keys, "Keys of the original's config that other code may read.")
         return draft
 
     def _compare(self, candidate: Candidate) -> None:
@@ -149,3 +153,12 @@ class Judge:
         file = candidate.draft.table("code")["file"]
         lines = [line.strip() for line in Tree.of_folder(candidate.folder).text(file).split("\n")]
         return next((f". {file}:{lines.index(line) + 1}: {line}" for line in failing if line and line in lines), "")
+
+
+def _other_tokens(repo: Tree, draft: Draft) -> dict[str, Any]:
+    """Such as word_delimiter_token, if it is no special token."""
+    config = repo.loose_table("special_tokens_map.json") | repo.loose_table(TOKENIZER_CONFIG)
+    names = {name for name in config if name.endswith("_token")}
+    names.difference_update(ROLES, draft.config.get("extra_special_tokens", ()))
+    tokens = {name: config[name] for name in sorted(names) if isinstance(config[name], str | dict)}
+    return {name: token if isinstance(token, str) else token.get("content", "") for name, token in tokens.items()}

@@ -75,7 +75,7 @@ def detach(
 ) -> Detached:
     """`version` is the transformers that the original ran on. `keep` and `drop` name members of its class."""
     stock_bases = {name: module for module, name in origins.classes if is_of_transformers(module)}
-    library = Library(repo, Path(origins.transformers), stock_bases, is_fast)
+    library = Library(repo, Path(origins.transformers), stock_bases, is_fast, origins.search_path)
     classes = _classes(library, origins)
     has_loader = not is_fast and _needs_its_loader(classes, origins)
     plumbing = PLUMBING - LOADING if has_loader else PLUMBING

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -62,6 +62,8 @@ class Library:
     stock_bases: Mapping[str, str]
     """The module of each stock class that the original extends, such as BertTokenizer."""
     is_fast: bool
+    search_path: Sequence[str]
+    """Where the original's Python found its packages."""
     _modules: dict[str, Module | None] = field(default_factory=dict)
 
     def module(self, name: str) -> Module | None:
@@ -109,9 +111,11 @@ class Library:
         return None if file is None else Module(name, file, self.repo.read(file), self._is_near)
 
     def _is_near(self, name: str) -> bool:
-        if name.partition(".")[0] in sys.stdlib_module_names:
-            return False
-        return is_of_transformers(name) or any(file in self.repo for file in _files_for(name))
+        """`import tokenizers` means the installed package, even in a repo that has a tokenizers.py."""
+        package = name.partition(".")[0]
+        if package in sys.stdlib_module_names or not any(file in self.repo for file in _files_for(name)):
+            return is_of_transformers(name)
+        return not any(Path(folder, package, "__init__.py").is_file() for folder in self.search_path)
 
     def _look_up(self, module: Module, name: str, line: int = sys.maxsize) -> Symbol | WholeModule | None:
         """In `class BertTokenizer(BertTokenizer)`, the line tells the imported class from the new one."""
