@@ -13,7 +13,6 @@ NAMED_TOKENS: dict[str, str] = {}
 FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json"}
 MODEL_TYPE: str = "BPE"
 LONE_SURROGATE: str | None = None
-EMPTY_SECOND_TEXT: str = "pair"
 ORDINARY_IDS: list[tuple[int, int]] = [(0, 255)]
 RESERVED_IDS: list[tuple[int, int]] = []
 PLACEHOLDER_IDS: list[tuple[int, int]] = []

@@ -9,7 +9,7 @@ from typing import Any
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
 from templates.core.sharing import _Sharing
-from templates.stand_ins import EMPTY_SECOND_TEXT, LONE_SURROGATE
+from templates.stand_ins import LONE_SURROGATE
 
 
 class _Encoding(_Sharing):
@@ -29,15 +29,7 @@ class _Encoding(_Sharing):
         return list(map(self._tokenizer.id_to_token, ids))
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:  # type: ignore[override]
-        if not (isinstance(text, str) and text_pair == "" and EMPTY_SECOND_TEXT == "pair"):
-            return self._call_backend(super()._encode_plus, text, text_pair, **options)
-        # The stock class takes ("A", "") for a pair only in a batch. So it gets a batch of one.
-        encode_batch = getattr(super(), "_batch_encode_plus", super()._encode_plus)
-        batch = self._call_backend(encode_batch, [(text, text_pair)], **options)
-        if options.get("return_tensors") or options.get("return_overflowing_tokens"):
-            return batch
-        row = {field: values if field == "length" else values[0] for field, values in batch.items()}
-        return BatchEncoding(row, batch.encodings)
+        return self._call_backend(super()._encode_plus, text, text_pair, **options)
 
     if hasattr(PreTrainedTokenizerFast, "batch_encode_plus"):  # Only transformers 4 has these two.
 

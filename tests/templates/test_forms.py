@@ -20,7 +20,17 @@ from reference.routes import assert_decodes, assert_every_route
 from sources import BYTES, HEAD, ROOT, UNKNOWN, copy_of, lint, write
 
 LETTERS = HEAD + '[vocab]\nfamily = "alphabet"\nsymbols = "AC"\nfirst_id = 1\n' + UNKNOWN
-LEAST_CORE = ["sharing", "loading", "saving", "encoding", "decoding", "added tokens", "template", "bos and eos"]
+LEAST_CORE = [
+    "sharing",
+    "loading",
+    "saving",
+    "encoding",
+    "empty pair",
+    "decoding",
+    "added tokens",
+    "template",
+    "bos and eos",
+]
 
 
 def without_accelerator(name, tmp_path):

@@ -33,6 +33,7 @@ def chosen_sections(family: Family, *, copies_files: bool) -> list[Section]:
         "core/copied_files": copies_files,
         "core/named_tokens": bool(spec.config.extra_special_tokens),
         "core/encoding": True,
+        "core/empty_pair": spec.encode.empty_second_text == "pair",
         "core/decoding": True,
         "core/added_tokens": has_own_rules,
         "core/new_words": has_own_rules and _has_space_after_added_tokens(family),

@@ -71,11 +71,6 @@ def _of_tokens(family: Family) -> list[Setting]:
             "What a lone surrogate in a text becomes, since UTF-8 cannot hold one. None makes it an error.",
         ),
         Setting(
-            "EMPTY_SECOND_TEXT: str",
-            spec.encode.empty_second_text,
-            'Whether a call with ("A", "") is a "pair" or a "single" text.',
-        ),
-        Setting(
             "ORDINARY_IDS: list[tuple[int, int]]",
             _firsts_and_lasts(ordinary),
             "The ids of the tokens that text is split into, as (first, last). Special tokens are not among them.",
