@@ -68,9 +68,6 @@ MODEL_TYPE: str = "BPE"
 # What a lone surrogate in a text becomes, since UTF-8 cannot hold one. None makes it an error.
 LONE_SURROGATE: str | None = None
 
-# Whether a call with ("A", "") is a "pair" or a "single" text.
-EMPTY_SECOND_TEXT: str = "pair"
-
 # The ids of the tokens that text is split into, as (first, last). Special tokens are not among them.
 ORDINARY_IDS: list[tuple[int, int]] = [(3, 258)]
 
@@ -237,15 +234,7 @@ class _Encoding(_Sharing):
         return list(map(self._tokenizer.id_to_token, ids))
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:  # type: ignore[override]
-        if not (isinstance(text, str) and text_pair == "" and EMPTY_SECOND_TEXT == "pair"):
-            return self._call_backend(super()._encode_plus, text, text_pair, **options)
-        # The stock class takes ("A", "") for a pair only in a batch. So it gets a batch of one.
-        encode_batch = getattr(super(), "_batch_encode_plus", super()._encode_plus)
-        batch = self._call_backend(encode_batch, [(text, text_pair)], **options)
-        if options.get("return_tensors") or options.get("return_overflowing_tokens"):
-            return batch
-        row = {field: values if field == "length" else values[0] for field, values in batch.items()}
-        return BatchEncoding(row, batch.encodings)
+        return self._call_backend(super()._encode_plus, text, text_pair, **options)
 
     if hasattr(PreTrainedTokenizerFast, "batch_encode_plus"):  # Only transformers 4 has these two.
 
@@ -279,6 +268,22 @@ def _without_surrogates(text: Any) -> Any:
     if LONE_SURROGATE == "\ufffd":  # Two that make a pair become their character, as in tiktoken.
         return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return LONE_SURROGATE.join(re.split("[\ud800-\udfff]", text))
+
+
+# --- core: empty pair ---
+# A text and an empty second text are a pair. The stock class takes them for one only in a batch.
+
+
+class _EmptyPair(_Encoding):
+    def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:  # type: ignore[override]
+        if not (isinstance(text, str) and text_pair == ""):
+            return super()._encode_plus(text, text_pair, **options)
+        encode_batch = getattr(super(), "_batch_encode_plus", super()._encode_plus)  # Version 5 has only the latter.
+        batch = encode_batch([(text, text_pair)], **options)
+        if options.get("return_tensors") or options.get("return_overflowing_tokens"):
+            return batch
+        row = {field: values if field == "length" else values[0] for field, values in batch.items()}
+        return BatchEncoding(row, batch.encodings)
 
 
 # --- core: decoding ---
@@ -1644,6 +1649,7 @@ class ByT5ByteTokenizer(
     _Spellings,
     _AddedTokens,
     _Decoding,
+    _EmptyPair,
     _Encoding,
     _Saving,
     _Loading,
