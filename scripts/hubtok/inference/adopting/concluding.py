@@ -35,7 +35,7 @@ def conclude(judge: Judge, choice: Choice, result: Adoption) -> dict[str, bytes]
     code = taken.draft.table("code")
     result.code = code.get("file")
     result.kept = [*code.get("keep", ()), *code.get("keep_arguments", ())]
-    if taken.family == PYTHON or not taken.is_acceptable:
+    if not taken.is_acceptable:
         result.notes += choice.notes
     if taken.has_code:
         result.notes += judge.original.code.notes

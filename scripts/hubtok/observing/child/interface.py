@@ -6,9 +6,11 @@ import ast
 import dis
 import inspect
 import re
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from keyword import iskeyword
 from typing import Any
 
 from .behaviour import ROLES, SETTINGS
@@ -108,13 +110,20 @@ def _set_by_transformers(tok: Any, names: set[str]) -> set[str]:
 def own_arguments(tok: Any) -> list[dict[str, Any]]:
     """The constructor's arguments, less those that every tokenizer takes. A default is the value that it has now."""
     found = []
-    for parameter in _taken_by(_own_functions(tok, ["__init__"]), skip=1):
+    for parameter in [*_taken_by(_own_functions(tok, ["__init__"]), skip=1), *_handed_to_kept_code(tok)]:
         if parameter.name not in STOCK_ARGUMENTS:
             value = getattr(tok, "init_kwargs", {}).get(
                 parameter.name, vars(tok).get(parameter.name, parameter.default)
             )
             found.append(_described(parameter, value if _source(value) else parameter.default))
     return found
+
+
+def _handed_to_kept_code(tok: Any) -> list[inspect.Parameter]:
+    """Beside a family, a generated class takes the kept constructor's arguments without naming them."""
+    names = getattr(sys.modules.get(type(tok).__module__), "KEPT_PARAMETERS", ())
+    names = [name for name in names if name.isidentifier() and not iskeyword(name)]
+    return [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in names]
 
 
 def _own_keywords(tok: Any, entry_point: str) -> list[dict[str, Any]]:
