@@ -1,6 +1,5 @@
 """One id for each byte of UTF-8."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal
 
@@ -21,8 +20,6 @@ SPELLINGS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 _WORDS = r"[ \t\n\r]+[^ \t\n\r]*|[^ \t\n\r]+"
 _DIGITS = "0123456789"
 _AS_IT_IS = "<0x--\0"  # The ByteLevel decoder leaves a token alone that holds a NUL.
-_SAMPLES = ["0", "7", "!", "z", "Z", "~", "é", "中", "77", "😀"]
-_FEWEST_VOTES = 9  # One more than their ASCII bytes, which an alphabet in ASCII's order would match too.
 _MOST_TOKENS = 5000  # A larger vocabulary merges bytes, and only starts with the 256 single ones.
 
 
@@ -51,14 +48,8 @@ class BytesDrafter(Drafter):
         return draft
 
     def candidates(self, evidence: Evidence) -> Iterator[Draft]:
-        offsets: Counter[int] = Counter()
-        for text, ids in zip(_SAMPLES, evidence.encode(_SAMPLES), strict=True):
-            if ids and len(ids) == len(text.encode()):
-                offsets.update(token_id - byte for token_id, byte in zip(ids, text.encode(), strict=True))
-        if not offsets:
-            return
-        ((first_id, votes),) = offsets.most_common(1)
-        if first_id < 0 or votes < _FEWEST_VOTES or len(evidence.plain) > _MOST_TOKENS:
+        first_id = _id_of_byte_0(evidence)
+        if first_id is None or len(evidence.plain) > _MOST_TOKENS:
             return
 
         def spelled(spelling: str) -> dict[int, str]:
@@ -73,6 +64,18 @@ class BytesDrafter(Drafter):
             draft.set("vocab.spelling", spelling, "byte 65 is <0x41> (hex), 65 (decimal) or A (char)")
             evidence.declare_rest(draft, spelled(spelling))
             yield draft
+
+
+def _id_of_byte_0(evidence: Evidence) -> int | None:
+    """Only a character of several bytes tells this family from an alphabet in ASCII's order."""
+    characters = ["中", "😀", "é"]
+    for char, ids in zip(characters, evidence.encode(characters), strict=True):
+        data = char.encode()
+        if ids and ids[0] >= data[0]:
+            first_id = ids[0] - data[0]
+            if ids == [first_id + byte for byte in data]:
+                return first_id
+    return None
 
 
 def _blank() -> Draft:

@@ -14,8 +14,8 @@ from hubtok.spec.vocabulary.readings import bytes_written_out
 from hubtok.spec.vocabulary.special import looks_special
 from hubtok.spec.vocabulary.spelling import BYTE_LEVEL, unspell
 
-MOST_LISTED = 80
-"""A spec lists up to this many words itself."""
+_MOST_LISTED = 80
+"""A spec lists up to this many words itself. As many letters still fit on one line."""
 
 
 @dataclass
@@ -98,7 +98,7 @@ class Evidence:
     def list_words(self, draft: Draft, words: dict[str, int]) -> bool:
         """Write them into the spec itself, if they are few and their ids are in a row."""
         first_id = min(words.values())
-        if len(words) > MOST_LISTED or list(words.values()) != list(range(first_id, first_id + len(words))):
+        if len(words) > _MOST_LISTED or list(words.values()) != list(range(first_id, first_id + len(words))):
             return False
         are_letters = all(len(word) == 1 for word in words)
         draft.set("vocab.symbols", "".join(words) if are_letters else list(words), "in the order of their ids")

@@ -20,7 +20,6 @@ from hubtok.spec.vocabulary.table import Ordinary
 from hubtok.spec.vocabulary.tokens import file_bytes, missing_bytes, missing_bytes_message
 
 _SPACE = spell(b" ")
-_MOST_TOKENS_TRIED = 20
 
 
 class GreedyKeys(Vocab):
@@ -64,8 +63,15 @@ class GreedyDrafter(Drafter):
 
     def candidates(self, evidence: Evidence) -> Iterator[Draft]:
         for draft in _for_each_vocabulary(evidence):
-            _learn_words(evidence, draft)
-            yield draft
+            if _strips(evidence):
+                draft.set("vocab.strip", True, "whitespace at the ends of a text gives no token")
+            in_words = draft.copy()
+            in_words.set("vocab.split", "before-space", "each space starts a word, which is matched on its own")
+            if longest_word := evidence.longest_word("q"):
+                in_words.set("vocab.longest_word", longest_word, "a word of more bytes is one unknown token")
+            else:
+                yield draft
+            yield in_words
 
 
 def _blank() -> Draft:
@@ -87,23 +93,9 @@ def _for_each_vocabulary(evidence: Evidence) -> Iterator[Draft]:
         yield draft
 
 
-def _learn_words(evidence: Evidence, draft: Draft) -> None:
+def _strips(evidence: Evidence) -> bool:
     bare, with_blanks, blank_inside, doubled = evidence.encode(["a", " \na\n ", "a a", "aa"])
-    if bare == with_blanks and blank_inside != doubled:
-        draft.set("vocab.strip", True, "whitespace at the ends of a text gives no token")
-    longest_word = evidence.longest_word("q")
-    if longest_word or _never_spans_words(evidence):
-        draft.set("vocab.split", "before-space", "each space starts a word, which is matched on its own")
-    if longest_word:
-        draft.set("vocab.longest_word", longest_word, "a word of more bytes is one unknown token")
-
-
-def _never_spans_words(evidence: Evidence) -> bool:
-    """Whether it has tokens with a space after their start, and does not give them."""
-    spanning = [data for data in evidence.byte_strings if b" " in data[1:] and data.isascii()][:_MOST_TOKENS_TRIED]
-    rows = evidence.encode([f"~{data.decode()}~" for data in spanning])
-    given_ids = {token_id for row in rows for token_id in row or ()}
-    return bool(spanning) and given_ids.isdisjoint(evidence.byte_strings[data] for data in spanning)
+    return bare == with_blanks and blank_inside != doubled
 
 
 class Greedy(Family):

@@ -22,7 +22,8 @@ from hubtok.spec.vocabulary.tokens import file_words
 from hubtok.steps.sequence import normalizers_of
 
 _PREFIX = "##"
-_LONGEST_WORD = 100
+_LONGEST_WORD = 100  # As in BERT.
+_FEWEST_CONTINUATIONS = 0.05  # Of BERT's tokens a fifth or more continue a word. Other lists have a few, such as ###.
 _BERT_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 _OPTIONS_FOR_STEPS = {"strip-accents": "strip_accents", "lower": "lowercase"}
 
@@ -89,9 +90,8 @@ class WordPieceDrafter(Drafter):
 
 
 def _has_continuations(words: list[str]) -> bool:
-    """In BERT's vocabularies a fifth of the tokens or more continue a word. In others, a few are rules such as ###."""
     continuations = [word for word in words if word.startswith(_PREFIX) and word.strip("#")]
-    return len(continuations) > len(words) / 20
+    return len(continuations) > _FEWEST_CONTINUATIONS * len(words)
 
 
 def _blank() -> Draft:

@@ -11,7 +11,10 @@ from typing import Any
 from hubtok.spec.limits import MAX_IDS
 from hubtok.spec.wrapping import wrapping_seen
 
+# Each of these costs a few texts in every trial, and a file may have thousands that are all alike.
 _MOST_ADDED_TOKENS_TRIED = 40
+_MOST_STRINGS_OF_A_REGEX = 20
+_OVERLONG_WORD = 120  # WordPiece's usual limit is 100 characters.
 _matching_flags = itemgetter("lstrip", "rstrip", "single_word", "normalized")
 
 
@@ -76,7 +79,7 @@ class Backend:
         strings = [*_strings_in(self.content.get("normalizer")), *_strings_in(self.content.get("pre_tokenizer"))]
         one_of_each_kind = {_matching_flags(entry): token for token, entry in self.added_tokens.items()}
         strings += [*list(self.added_tokens)[:_MOST_ADDED_TOKENS_TRIED], *one_of_each_kind.values()]
-        texts = [word * 120, word.upper(), word.lower()]
+        texts = [word * _OVERLONG_WORD, word.upper(), word.lower()]
         for string in dict.fromkeys(strings):
             texts += [string, word + string + word, f"{word} {string} {word}", word + string.swapcase() + string * 3]
         return texts
@@ -140,6 +143,6 @@ def _strings_in(component: Any) -> Iterator[str]:
             if key in ("String", "content", "delimiter") and value:
                 yield value
             elif key == "Regex":
-                yield from re.findall(r"[^\\|()\[\]{}*+?]{2,40}", value)[:20]
+                yield from re.findall(r"[^\\|()\[\]{}*+?]{2,40}", value)[:_MOST_STRINGS_OF_A_REGEX]
             else:
                 yield from _strings_in(value)

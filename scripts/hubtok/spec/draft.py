@@ -12,7 +12,8 @@ from hubtok.files import SPEC_NAME
 from hubtok.spec.model import ROLES, SPEC_FORMAT, TOKEN_TABLES
 
 _WIDTH = 120
-_FEWEST_IN_BLOCK = 4
+_FEWEST_IN_BLOCK = 4  # Fewer tokens read better one by one.
+_MOST_LINES_OF_A_LIST = 20  # A longer list would push the other keys off the screen.
 _NUMBERED = re.compile(r"(.*?)(0|[1-9][0-9]{0,9})([^0-9]*)", re.DOTALL)
 _USUAL_TABLES = ("vocab", *TOKEN_TABLES, "config", "encode", "decode", "hub")
 _TABLE_COMMENTS = {
@@ -147,7 +148,7 @@ def toml_value(value: Any) -> str:
         return f"{{ {', '.join(entries)} }}" if entries else "{}"
     if isinstance(value, list):
         items = list(map(toml_value, value))
-        if sum(map(len, items)) > _WIDTH and len(items) < 20:
+        if sum(map(len, items)) > _WIDTH and len(items) < _MOST_LINES_OF_A_LIST:
             return "[\n" + "".join(f"    {item},\n" for item in items) + "]"
         return f"[{', '.join(items)}]"
     if isinstance(value, str) and _reads_as_regex(value):

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 Place = list[str | int]  # Keys and indexes, from the top of the spec down.
 
-_SAME_TABLE_BONUS = 0.2
+_SAME_TABLE_BONUS = 0.2  # A typo is likelier than a key in the wrong table.
 
 
 class Refusal(NamedTuple):

@@ -12,7 +12,7 @@ from hubtok.pipeline.patterns.writing import write_pattern
 from hubtok.steps.base import Probe, Step, StepError, Written
 
 _GROUP_REFERENCE = re.compile(r"\\(\d|g<)")
-_MOST_EXAMPLES = 8
+_MOST_EXAMPLES = 8  # Each is a text of every later trial.
 
 
 class Pattern(Step):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import product
+from itertools import cycle, islice, product
 
 from hubtok.families.drafting import LIKELY, MOSTLY, Drafter, add_sample_tokens, draft_of, use_file_of_words
 from hubtok.families.evidence import Evidence, fused_or_not
@@ -10,6 +10,8 @@ from hubtok.spec.draft import Draft
 from hubtok.spec.vocabulary.found import FoundFile
 
 _MOST_KMERS_FOR_EVERY_STRIDE = 5000  # With more, a trial of each stride takes too long. The 6-mers of DNA are 4,096.
+_FEWEST_KMERS = 4  # Two letters make this many pairs. A shorter list is words of equal length by chance.
+_KMERS_TO_COUNT = 40  # In a text of this many, each stride up to 2k + 1 gives another number of tokens.
 _LEFTOVERS = {
     "singles": "where no k-mer starts, one letter is a token",
     "unknown": "a short tail is the unknown token",
@@ -34,8 +36,8 @@ class KmerDrafter(Drafter):
         k = commonest_length(found.words)
         kmers = [word for word in found.words if len(word) > 1]
         possible_kmers = len(set("".join(kmers))) ** k
-        is_nearly_complete = len(kmers) >= max((possible_kmers + 1) // 2, 4) and all(len(word) == k for word in kmers)
-        return LIKELY if is_nearly_complete else 0
+        has_most_kmers = len(kmers) >= _FEWEST_KMERS and 2 * len(kmers) >= possible_kmers
+        return LIKELY if has_most_kmers and all(len(word) == k for word in kmers) else 0
 
     def from_file(self, found: FoundFile) -> Draft:
         draft = _blank()
@@ -92,8 +94,7 @@ def _special_kmers(evidence: Evidence, k: int) -> dict[str, int]:
 
 def _likely_strides(evidence: Evidence, kmers: dict[str, int], k: int) -> list[int]:
     """The number of tokens in a long text tells the stride, unless unknown windows are fused."""
-    words = list(kmers)
-    text = "".join(words[number * 7 % len(words)] for number in range(40))
+    text = "".join(islice(cycle(kmers), _KMERS_TO_COUNT))
     (ids,) = evidence.encode([text])
     strides = range(1, 2 * k + 2)
     fitting = [stride for stride in strides if ids and len(ids) == (len(text) - k) // stride + 1]

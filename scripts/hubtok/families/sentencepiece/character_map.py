@@ -18,7 +18,8 @@ _RULE_FENCE = "\0" + "1"  # Nothing composes across this.
 _CHARACTER_FENCE = "\0" + "2"  # This is gone before NFC.
 _DISGUISE = "\0" + "3{:07}"  # With the number of a character that the rules must not see.
 _JOINS_GRAPHEME = r"\n\x{200D}\x{E33}\x{EB3}\p{M}\p{Cn}\p{Grapheme_Extend}\p{Emoji_Modifier}"
-_MOST_CORRECTIONS = 2000
+_MOST_CORRECTIONS = 2000  # Each is a pass over the text.
+_LONGEST_RULE = 4  # In characters: NFKC composes a letter with up to three marks.
 
 
 class CharacterMap:
@@ -70,7 +71,8 @@ class CharacterMap:
         return [char for char in candidates if not any(char in rule[1:] for rule in self.long_rules)]
 
     def rules_within(self, text: str) -> set[str]:
-        stretches = {text[start:stop] for start in range(len(text)) for stop in range(start + 1, start + 5)}
+        lengths = range(1, _LONGEST_RULE + 1)
+        stretches = {text[start : start + length] for start in range(len(text)) for length in lengths}
         return stretches & self.rules.keys()
 
 

@@ -71,6 +71,7 @@ class WordsDrafter(Drafter):
         without_spaces = {word: token_id for word, token_id in evidence.plain.items() if word.split() == [word]}
         if without_spaces:
             draft = _with_words(evidence, without_spaces, "whitespace")
+            draft.set("decode.separator", "", "what stands between two tokens")
             yield from fused_or_not(evidence.with_unknown(draft))
 
         draft = _with_words(evidence, words, "longest")
@@ -137,8 +138,8 @@ def _words_for(evidence: Evidence, pattern: str) -> dict[str, int]:
     missed = [token for token in evidence.plain if len(token) > 1 and not compiled.fullmatch(token)]
     rows = zip(missed, evidence.encode(missed), strict=True)
     found_otherwise = {token for token, ids in rows if ids == [evidence.plain[token]]}
-    if len(found_otherwise) > len(evidence.plain) / 2:
-        return {}
+    if len(found_otherwise) > len(evidence.plain) - len(found_otherwise):
+        return {}  # The pattern misses more of the tokens than it finds, so it serves something else.
     return {token: token_id for token, token_id in evidence.plain.items() if token not in found_otherwise}
 
 

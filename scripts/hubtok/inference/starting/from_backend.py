@@ -13,7 +13,7 @@ from hubtok.spec.sources import Sources
 from hubtok.spec.wrapping import TEXTS as WRAPPED_TEXTS
 from hubtok.spec.wrapping import parse_wrapping
 
-_MOST_WORDS = 200
+_MOST_WORDS = 200  # A sample will do, since the draft has the file's own vocabulary.
 _LATIN_AND_GREEK = "".join(map(chr, range(0x400)))
 
 
