@@ -22,7 +22,7 @@ class AlphabetKeys(Vocab):
     family: Literal["alphabet"]
     """The algorithm."""
     symbols: str | list[str] | None = None
-    """The letters, in the order of their ids. Give either this key or `file`."""
+    """The characters, in the order of their ids. Any other is the unknown token. Give either this key or `file`."""
 
 
 class AlphabetDrafter(Drafter):

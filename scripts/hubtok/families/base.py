@@ -230,11 +230,6 @@ class Family(ABC):
         ]
 
     @property
-    def allows_renaming(self) -> bool:
-        """Whether the model never looks up a token that is not ordinary, so that renaming one changes no id."""
-        return False
-
-    @property
     def unknown_character(self) -> str | None:
         """A character that encodes as the unknown token, if the family has one."""
         return None

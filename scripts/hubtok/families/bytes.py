@@ -30,9 +30,9 @@ class BytesKeys(Vocab):
     """The algorithm."""
     file: ClassVar[None] = None  # type: ignore[misc]  # The one family that reads no file, so this is no key.
     spelling: Annotated[Literal["hex", "decimal", "char"], Lower] = "hex"
-    """The name of a byte's token. Byte 65 is <0x41>, 65 or A."""
+    """The token of byte 65 is <0x41> with "hex", 65 with "decimal", and A with "char". Its id is `first_id` + 65."""
     streams: bool = False
-    """With "hex", whether a DecodeStream goes on after any invalid byte. tokenizer.json then decodes more slowly."""
+    """With "hex": whether a `DecodeStream` goes on after any invalid byte. The backend then decodes more slowly."""
 
 
 class BytesDrafter(Drafter):
@@ -147,10 +147,6 @@ class Bytes(Family):
         if self.keys.first_id:
             return f"{start} plus {self.keys.first_id}."
         return f"{start}."
-
-    @property
-    def allows_renaming(self) -> bool:
-        return self.keys.spelling == "decimal"
 
     @property
     def keeps_text(self) -> bool:

@@ -34,7 +34,7 @@ class WordPieceKeys(Vocab):
     family: Literal["wordpiece"]
     """The algorithm."""
     split: Annotated[Literal["bert", "punctuation", "whitespace"], Lower] = "bert"
-    """Where words end: at "whitespace" only, at "punctuation" too, or like "bert", also at each Chinese character."""
+    """Words end at "whitespace"; or at "punctuation" too; or, with "bert", also at each Chinese character."""
     prefix: Annotated[str, Field(max_length=16)] = _PREFIX
     """What a token starts with if it continues a word."""
     longest_word: Annotated[int, Field(ge=1, le=MAX_TOKEN_BYTES)] = _LONGEST_WORD

@@ -51,9 +51,9 @@ class Token(Table):
     step: Literal[1, -1] = 1
     """Whether the ids of a block go up or down."""
     lstrip: bool = False
-    """Whether the token swallows the whitespace before it."""
+    """Whether the whitespace before the token is part of it, as in transformers' `AddedToken`."""
     rstrip: bool = False
-    """Whether the token swallows the whitespace after it."""
+    """Whether the whitespace after the token is part of it."""
     single_word: bool = False
     """Whether it is found only as a whole word. For the families `stock` and `python`."""
 
@@ -77,7 +77,7 @@ class Vocab(Table):
     """The keys of [vocab] that all families share. Each family extends this class with its own."""
 
     family: str
-    """The algorithm that splits text into tokens."""
+    """The algorithm that splits text into tokens, such as "alphabet" or "bpe". Each has further keys of its own."""
     file: str | None = None
     """The vocabulary file, in the bundle's folder."""
     first_id: Id = 0
@@ -134,7 +134,7 @@ class Config(Table):
     auto_map: dict[str, str] = {}
     """Entries of auto_map other than AutoTokenizer, such as AutoProcessor."""
     keep: dict[str, JsonValue] = {}
-    """Further keys, written as they are: those that the replaced class reads, where the repo still imports it."""
+    """Keys to copy into tokenizer_config.json as they are, for an old class that the repo still imports."""
 
     def roles(self) -> dict[str, str]:
         """The token of each role that has one."""
@@ -161,7 +161,7 @@ class Encode(Table):
     fuse_unknown: bool = False
     """Whether a run of unknown text is one token. For `alphabet`, `kmer` and `words`."""
     surrogates: Annotated[Literal["error", "replace", "ignore", "unknown", "fffd"], Lower] = "error"
-    """What a lone surrogate becomes: an error, "?", nothing, the unknown token, or U+FFFD as in tiktoken."""
+    """What a lone surrogate in a text becomes: an error, "?", nothing, the unknown token, or U+FFFD as in tiktoken."""
     empty_second_text: Annotated[Literal["pair", "single"], Lower] = "pair"
     """What `tok("A", "")` is. "single" is as in transformers' fast classes, where it is a pair only in a batch."""
 
@@ -179,11 +179,11 @@ class Decode(Table):
     errors: Annotated[Literal["replace", "ignore"], Lower] = "replace"
     """Whether invalid UTF-8 decodes as U+FFFD or as nothing, as in `bytes.decode`."""
     separator: str = ""
-    """The text that decoding puts between two tokens. For `alphabet`, `kmer` and `words`."""
+    """The text that decoding puts between two tokens, such as " " between words. For `alphabet`, `kmer` and `words`."""
     replace: dict[str, str] = {}
     """Strings to replace in the decoded text, in this order: { "_" = " " }."""
     skip_special_tokens: bool = False
-    """The default of that argument of `decode`."""
+    """Whether `decode` leaves special tokens out if it is not told otherwise."""
     clamp: Annotated[list[Id], Field(min_length=2, max_length=2)] | None = None
     """[low, high]: before decoding, each id of the vocabulary is clipped to this range."""
 
@@ -226,7 +226,7 @@ class Spec(Table):
     """A hubtok spec. `hubtok.families` narrows `vocab` to the keys of one family."""
 
     format: Literal[1]
-    """The version of the spec's format."""
+    """The version of the spec's format, which is 1."""
     class_name: str
     """The name of the generated class. It contains "Tokenizer", and does not end in "Fast"."""
     module: str | None = None
@@ -234,9 +234,9 @@ class Spec(Table):
     extras: str | None = None
     """A Python file with one class, whose methods the tokenizer gets."""
     remote_code: Annotated[Literal["required", "optional", "none"], Lower] = "required"
-    """Whether loading needs `trust_remote_code=True`, works without it too, or has no module to run."""
+    """"required": loading needs `trust_remote_code=True`. "optional": it works without, too. "none": no module."""
     accelerate: bool = True
-    """Whether the module has the code that makes it fast. Without that it is short, and gives the same ids."""
+    """Whether the module has the accelerator, if its family has one. Without, it is short, and has the same ids."""
     vocab: Vocab
     special_tokens: dict[str, TokenOrId] = {}
     """"token" = id. These are found in a text, and dropped by `skip_special_tokens`."""

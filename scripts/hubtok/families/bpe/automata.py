@@ -15,7 +15,7 @@ from hubtok.pipeline.patterns.tree import Atomic, Chars, Choice, Look, Node, Rep
 
 T = TypeVar("T")
 
-_MOST_STATES = 200
+_MOST_STATES = 200  # The module holds a state's number in one byte.
 
 _Position = tuple[Node, ...]
 """What of the pattern is still to be matched."""

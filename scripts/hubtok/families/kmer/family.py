@@ -32,7 +32,7 @@ class KmerKeys(Vocab):
     singles: str | list[str] | None = None
     """Letters that are tokens of their own, with ids after those of the k-mers."""
     special_kmers: list[str] = []
-    """Special tokens of `file` that a window may match under `split_special_tokens`, as [MASK] with k = 6."""
+    """Special tokens of `file` that count as k-mers too. With k = 6, a window that reads [MASK] gets that id."""
     leftover: Annotated[Literal["singles", "unknown", "drop"], Lower] | None = None
     """What becomes of letters that make no k-mer. By default "singles" if there are any, else "unknown"."""
 

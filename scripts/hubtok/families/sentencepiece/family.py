@@ -32,9 +32,9 @@ class SentencePieceKeys(Vocab):
     family: Literal["sentencepiece"]
     """The algorithm."""
     dummy_prefix: Annotated[Literal["every", "first"], Lower] = "every"
-    """Whether the space that the model puts before a text also follows "every" special token, or not."""
+    """The model puts a space before a text. With "every", it puts one after each special token too."""
     split: Annotated[Literal["words", "none"], Lower] = "words"
-    """With "none", text is not pre-tokenized. The ids stay and gigatoken reads the file, but a text is one word."""
+    """"none" leaves the pre-tokenizer out. The ids stay and gigatoken reads the file, but `word_ids` has one word."""
     ties: Annotated[Literal["exact", "any"], Lower] = "exact"
     """"any" accepts other ids than the library's where two splits have the same score. Unigram needs it."""
 
