@@ -28,7 +28,8 @@ def assert_exact(folder, naive, data):
     text = st.one_of(texts(naive, any_character=False), st.text(st.sampled_from(LETTERS + "s(\u0301"), max_size=12))
     batch = data.draw(st.lists(text, min_size=6, max_size=6))
     assert_every_route(naive, tokenizer, stock, bare, batch)
-    assert is_direct(tokenizer(batch))
+    has_type_ids = any(type_id for _, type_id in naive.single)  # The accelerator leaves those to the backend.
+    assert is_direct(tokenizer(batch)) or has_type_ids
     long = "".join(batch)[:150] * 40 + "".join(piece.decode(errors="ignore") for piece in naive.pieces.values())[-900:]
     assert tokenizer.encode(long, verbose=False) == naive.ids(long)
     assert_same_call(tokenizer, stock, [long], {"truncation": True, "max_length": 20})

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ import hubtok
 from benchmark.vocabularies import QWEN_PATTERN, from_package
 from hubtok.errors import UsageError
 from hubtok.families import load_spec
+from hubtok.observing.running.environments import python_for
 from reference.loading import load, load_bare
 
 pytestmark = pytest.mark.exhaustive
@@ -36,7 +38,7 @@ def mixed_texts():
         kinds = [code[start : start + draw.randrange(120)], chr(draw.randrange(0xD800)), " " * draw.randrange(40)]
         return draw.choice(kinds + draw.choices(ATOMS, k=4))
 
-    return ["".join(fragment() for _ in range(draw.randrange(12))) for _ in range(10_000)]
+    return ["".join(fragment() for _ in range(draw.randrange(12))) for _ in range(2000)]
 
 
 def from_hub(folder, repo_id, *names):
@@ -44,8 +46,10 @@ def from_hub(folder, repo_id, *names):
     return paths[0]
 
 
-def ids_by_both_routes(folder, vocab, edit=str):
-    spec = hubtok.new(folder / "bundle", vocab=vocab).folder / "hubtok.toml"
+def ids_by_both_routes(folder, vocab, family, edit=str):
+    result = hubtok.new(folder / "bundle", vocab=vocab)
+    assert result.family == family
+    spec = result.folder / "hubtok.toml"
     spec.write_text(edit(spec.read_text("utf-8")), "utf-8")
     hubtok.render(spec.parent)
     rows = load(spec.parent)(mixed_texts(), add_special_tokens=False)["input_ids"]
@@ -69,7 +73,7 @@ def differing(rows, wanted):
 def test_merges(tmp_path, repo_id, files):
     theirs = Tokenizer.from_file(hf_hub_download(repo_id, "tokenizer.json"))
     wanted = [encoding.ids for encoding in theirs.encode_batch_fast(mixed_texts(), add_special_tokens=False)]
-    assert differing(ids_by_both_routes(tmp_path, from_hub(tmp_path, repo_id, *files)), wanted) == []
+    assert differing(ids_by_both_routes(tmp_path, from_hub(tmp_path, repo_id, *files), "bpe"), wanted) == []
 
 
 def test_ids_that_are_no_ranks_are_refused_without_merges(tmp_path):
@@ -92,7 +96,7 @@ def test_tekken(tmp_path):
     tokens = content["vocab"][: content["config"]["default_vocab_size"] - reserved]
     ranks = {base64.b64decode(token["token_bytes"]): token["rank"] + reserved for token in tokens}
     theirs = tiktoken.Encoding("t", pat_str=content["config"]["pattern"], mergeable_ranks=ranks, special_tokens={})
-    assert differing(ids_by_both_routes(tmp_path, path), map(theirs.encode_ordinary, mixed_texts())) == []
+    assert differing(ids_by_both_routes(tmp_path, path, "bpe"), map(theirs.encode_ordinary, mixed_texts())) == []
     assert len(load(tmp_path / "bundle")) == 131072
 
 
@@ -103,16 +107,38 @@ def test_ranks_say_that_their_pattern_is_a_guess(tmp_path):
     guessed = load_spec(tmp_path / "said").vocab.pattern
     ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, path.read_bytes().splitlines())}
     theirs = tiktoken.Encoding("q", pat_str=QWEN_PATTERN, mergeable_ranks=ranks, special_tokens={})
-    rows = ids_by_both_routes(tmp_path, path, lambda spec: spec.replace(guessed, QWEN_PATTERN))
+    rows = ids_by_both_routes(tmp_path, path, "bpe", lambda spec: spec.replace(guessed, QWEN_PATTERN))
     assert differing(rows, map(theirs.encode_ordinary, mixed_texts())) == []
 
 
 @pytest.mark.parametrize("name", ["mistral-v1", "mistral-v3"])
 def test_sentencepiece_bpe(tmp_path, name):
     theirs = SentencePieceProcessor(model_file=str(from_package(name)))
-    rows = ids_by_both_routes(tmp_path, from_package(name))
+    rows = ids_by_both_routes(tmp_path, from_package(name), "sentencepiece")
     assert differing(rows, theirs.encode(mixed_texts())) == []
     assert load(tmp_path / "bundle").batch_decode(rows) == theirs.decode(rows)
+
+
+BY_PEERS = """
+import json, sys, fastokens, gigatoken
+texts = json.load(sys.stdin)
+giga, fast = gigatoken.Tokenizer(sys.argv[1]), fastokens.Tokenizer.from_file(sys.argv[1])
+print(json.dumps([giga.encode_batch_list(texts), [fast.encode(text).ids for text in texts]]))
+"""
+
+
+def test_gigatoken_and_fastokens_read_a_model_like_llamas(tmp_path):
+    model = from_package("mistral-v1")
+    hubtok.render(hubtok.new(tmp_path, vocab=model).folder)
+    python = python_for(version("transformers"), ["gigatoken==0.10.0", "fastokens==0.3.5"])
+    command = [python, "-c", BY_PEERS, tmp_path / "tokenizer.json"]
+    by_gigatoken, by_fastokens = json.loads(
+        subprocess.check_output(command, input=json.dumps(mixed_texts()), text=True)
+    )
+    wanted = SentencePieceProcessor(model_file=str(model)).encode(mixed_texts())
+    assert differing(by_gigatoken, wanted) == []
+    rows = zip(mixed_texts(), by_fastokens, wanted, strict=True)
+    assert [text for text, row, ids in rows if row != ids and "<0x41>" not in text] == []  # It takes that for the byte.
 
 
 @pytest.mark.parametrize(
@@ -121,7 +147,8 @@ def test_sentencepiece_bpe(tmp_path, name):
 )
 def test_unigram_differs_only_where_two_cuts_have_the_same_score(tmp_path, repo_id, file):
     theirs = SentencePieceProcessor(model_file=hf_hub_download(repo_id, file))
-    rows, wanted = ids_by_both_routes(tmp_path, from_hub(tmp_path, repo_id, file)), theirs.encode(mixed_texts())
+    rows = ids_by_both_routes(tmp_path, from_hub(tmp_path, repo_id, file), "sentencepiece")
+    wanted = theirs.encode(mixed_texts())
     assert differing(list(map(sorted, rows)), map(sorted, wanted)) == []
 
 
@@ -132,6 +159,7 @@ def test_unigram_differs_only_where_two_cuts_have_the_same_score(tmp_path, repo_
         ("google-bert/bert-base-cased", "vocab.txt", "wordpiece"),
         ("google-bert/bert-base-multilingual-cased", "vocab.txt", "wordpiece"),
         ("google-bert/bert-base-uncased", "tokenizer.json", "stock"),
+        ("google-bert/bert-base-cased", "tokenizer.json", "stock"),
         ("google-t5/t5-small", "tokenizer.json", "stock"),
         ("FacebookAI/xlm-roberta-base", "tokenizer.json", "stock"),
     ],

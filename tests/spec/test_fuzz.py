@@ -12,6 +12,8 @@ from hubtok.rendering import build
 from reference.contracts import BUNDLES
 from sources import HEAD, SINGLE_BYTES, UNKNOWN, as_ranks, write
 
+pytestmark = pytest.mark.slow
+
 BITS = [
     *(bytes([byte]) for byte in b"\0\n\r\t \"'\\[]{},=.#:-$\xff\xc3"),
     *(b"\xef\xbb\xbf", b"\xff\xfe", b"\\ud800", b"\\u0000", b"\\U00110000", b"-1", b"1e999", b"9" * 5000, b"[" * 3000),

@@ -125,6 +125,7 @@ def test_a_problem_names_its_key_and_the_fix(tmp_path, spec, problem):
     assert problem in found
 
 
+@pytest.mark.slow
 def test_every_problem_is_listed_at_once(tmp_path):
     spec = HEAD.replace("SampleTokenizer", "Sample") + (
         '[vocab]\nfamily = "greedy"\nfile = "v.txt"\nsise = 300\n'
@@ -168,6 +169,7 @@ def test_only_three_keys_are_required(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_the_schema_accepts_the_bundles_and_refuses_a_typo():
     schema = json.loads(cli("schema").stdout)
     for name in NAMES:
@@ -184,9 +186,12 @@ def test_every_key_has_a_description():
 
 
 def test_the_manuals_first_spec_gives_its_example(tmp_path):
-    spec = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/spec.md").read_text("utf-8"), re.DOTALL)[0]
+    spec, *others = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/spec.md").read_text("utf-8"), re.DOTALL)
     (example,) = load_spec(write(tmp_path, spec)).examples
     assert backend_of_sources(tmp_path).encode(example.text).ids == example.ids
+    (steps,) = [block for block in others if "steps = " in block]
+    normalizer = backend_of_sources(write(tmp_path, BYTES + steps)).normalizer
+    assert normalizer.normalize_str(" Café  au--lait") == "cafe au-lait"
 
 
 @pytest.mark.parametrize(("keys", "fix"), [("", 'split = "before-space"'), ("split = 'before-space'", "unk_token")])
