@@ -73,6 +73,18 @@ def test_the_same_ids_are_claimed_only_after_a_whole_comparison(hub, described, 
     assert ("were not compared in full" in skipped.description, "same" in skipped.description) == (True, False)
 
 
+def test_the_command_to_repeat_it_has_no_address_of_the_authors(described):
+    packages = ["rules @ https://me:secret@example.org/rules.whl", "regex>=2024"]
+    text = described(Compared(SAME), packages=packages, transformers="4.57.6")
+    assert "--transformers 4.57.6 --with rules --with 'regex>=2024'" in text
+    assert "secret" not in text
+
+
+def test_code_that_builds_the_old_class_itself_is_pointed_out(described, bundle):
+    model = "class Own(PreTrainedTokenizer): pass\nclass Net:\n    tokenizer = Own()\n"
+    assert "still used by name in `net.py:3`" in described(Compared(SAME), hand_written(bundle) | {"net.py": model})
+
+
 def test_text_from_the_repo_stays_text(described, bundle):
     difference = Difference("decode.text", "decoding", "it differs", 1, HOSTILE, HOSTILE, HOSTILE)
     compared = Compared(replace(SAME, differences=(difference,), unproduced=(HOSTILE,)), kept_names=[HOSTILE])

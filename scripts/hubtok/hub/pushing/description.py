@@ -22,6 +22,7 @@ from hubtok.observing.comparing.interface.changes import Change
 from hubtok.observing.comparing.speed import TEXT_LENGTH
 from hubtok.observing.comparing.wording import changes_in_words, in_words
 from hubtok.observing.running.environments import OLDEST
+from hubtok.observing.uses.old_class import places_that_name_old_class
 from hubtok.observing.uses.pins import pins_of
 from hubtok.rendering import markdown
 from hubtok.rendering.jinja import fill
@@ -108,6 +109,7 @@ def describe(package: Package, judgement: Judgement, options: Options) -> str:
         text_length=TEXT_LENGTH,
         files=_file_rows(package, judgement.plan),
         old_modules=[name for name in tokenizer_modules(published.tree) if name not in judgement.plan.touched],
+        keeps_old_class=[str(place) for place in places_that_name_old_class(published.tree)[:_MOST_PLACES]],
         snippet=snippet(package, published.repo_id or "", revision=ref, subfolder=options.subfolder),
         repo=published.repo_id,
         diff_command=_diff_command(published.repo_id or "", ref, options),
@@ -125,8 +127,11 @@ def _diff_command(repo_id: str, ref: str, options: Options) -> str:
     words = ["hubtok", "diff", old, f"{repo_id}@{ref}", "--trust-remote-code"]
     if options.subfolder:
         words += ["--subfolder", options.subfolder]
+    if options.setup.version:
+        words += ["--transformers", options.setup.version]
     for package in options.setup.packages:
-        words += ["--with", package]
+        without_address = package.partition("@")[0].strip()  # That may be on the author's disk, or hold a password.
+        words += ["--with", without_address]
     return shlex.join(words)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
 from hubtok.hub.repo.tree import Tree
 from hubtok.observing.child.keywords import STOCK_ARGUMENTS, keywords_taken
-from hubtok.observing.uses.recognising import last_name, tokenizer_classes
+from hubtok.observing.uses.recognising import Identity, last_name, tokenizer_classes
 from hubtok.observing.uses.sources import Place, Source, sources_of
 
 _NAME_OF_A_FILE = re.compile(r"\w*_file")
@@ -32,6 +32,18 @@ class OldClass:
 def keys_of_old_class(tree: Tree) -> dict[str, Any]:
     """The keys that a new tokenizer_config.json must keep, with their values."""
     return {key: value for old in old_classes(tree) for key, value in old.keys.items()}
+
+
+def places_that_name_old_class(tree: Tree) -> list[Place]:
+    """Where it is imported or constructed. Those lines go on using it, whatever AutoTokenizer loads."""
+    sources = sources_of(tree)
+    identity = Identity.of(tree, sources)
+    places = [old.place for old in old_classes(tree)]
+    for source in sources:
+        for node, block in source.nodes() if source.file not in identity.modules else ():
+            if isinstance(node, ast.Call) and last_name(node.func) in identity.classes:
+                places.append(Place(source.file, node.lineno, block.cell))
+    return places
 
 
 def old_classes(tree: Tree) -> list[OldClass]:
