@@ -13,3 +13,8 @@ def test_a_call_depends_only_on_calls_above_it_that_take_its_input():
         for simpler in call.after:
             assert (call.takes, above[simpler].takes) in [(call.takes, call.takes), (TWO, TEXT)], name
         above[name] = call
+
+
+def test_each_example_is_python():
+    for call in CALLS.values():
+        compile(call.spelling.format(["A", "C"]), "example", "exec")

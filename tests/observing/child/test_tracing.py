@@ -12,6 +12,7 @@ from hubtok.observing.child.tracing.rewriting import RECORDER, Rewriter
 
 SOURCE = '''
 import re
+from contextlib import suppress
 
 class Base:
     def split(self, text):
@@ -41,6 +42,8 @@ class Cutter(Base):
                 break
         else:
             noted(re.sub("a+", lambda found: "b" if len(found[0]) > 1 else "", text, count=1))
+        with suppress(ZeroDivisionError):
+            noted((len(text) % len(words), 7 // len(words), "%s" % text, text.isdigit() & (not log), text.find("a")))
         match words:
             case []:
                 noted("none")

@@ -3,7 +3,11 @@ from itertools import count
 import pytest
 
 from hubtok.hub.repo.targets import open_target
+from hubtok.observing.comparing.behaviour import start_comparison
+from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.sides import compare
+from hubtok.observing.comparing.tally import Tally
+from hubtok.observing.running.budget import FEW
 from hubtok.observing.running.process import Probe
 from hubtok.observing.running.sides import Side
 from hubtok.progress import silent
@@ -16,8 +20,8 @@ def all_probes(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def compared(tmp_path_factory):
-    """The Diff of two sets of files. Two processes serve all the tests."""
+def sides_of(tmp_path_factory):
+    """Loads two sets of files. Two processes serve all the tests."""
     root, numbers = tmp_path_factory.mktemp("tokenizers"), count()
     with Probe() as first, Probe() as second:
 
@@ -26,10 +30,30 @@ def compared(tmp_path_factory):
             with open_target(folder) as target:
                 return Side(target, probe, folder)
 
-        def compared(old, new, corpus=(), allow=()):
-            return compare(side(old, first), side(new, second), [list(enumerate(corpus, 1))], silent, allow)
+        yield lambda old, new: (side(old, first), side(new, second))
 
-        yield compared
+
+@pytest.fixture(scope="session")
+def compared(sides_of):
+    """The Diff of two sets of files."""
+
+    def compared(old, new, corpus=(), allow=()):
+        return compare(*sides_of(old, new), [list(enumerate(corpus, 1))], silent, allow)
+
+    return compared
+
+
+@pytest.fixture(scope="session")
+def differ_on_calls(sides_of):
+    """The differences by id that every call shows on a few texts. That takes a tenth of a whole comparison."""
+
+    def differ_on_calls(old, new):
+        tally = Tally()
+        comparison = start_comparison(*map(Description.of, sides_of(old, new)), tally, FEW)
+        comparison.by_every_call(["hi", "GATTACA", "CCGGTTAAN", "GATTACA[SEP]", "</s>"])
+        return {difference.id: difference for difference in tally.differences()}
+
+    return differ_on_calls
 
 
 @pytest.fixture(scope="session")

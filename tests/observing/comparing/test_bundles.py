@@ -1,6 +1,8 @@
 """`diff` on the real bundles."""
 
 import json
+import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -33,3 +35,17 @@ def test_two_swapped_ids_among_rwkvs_65536_are_found(tmp_path):
     assert found.keys() == {"vocab.moved", "ids.text"}
     assert found["vocab.moved"].count == 2
     assert {found["ids.text"].old, found["ids.text"].new} == {"[41234]", "[60001]"}
+
+
+@pytest.mark.exhaustive
+def test_the_packages_of_a_bundles_own_code_are_installed(tmp_path):
+    assert find_spec("wcwidth") is None
+    hubtok.new(tmp_path / "old", family="python")
+    shutil.copytree(tmp_path / "old", tmp_path / "new")
+    for name, change in {
+        "kept.py": lambda code: code + "\nimport wcwidth\n",
+        "hubtok.toml": lambda spec: spec.replace("[code]\n", '[code]\npackages = ["wcwidth"]\n'),
+    }.items():
+        (tmp_path / "new" / name).write_text(change((tmp_path / "old" / name).read_text()))
+    hubtok.render(tmp_path / "new")
+    assert hubtok.diff(tmp_path / "old", tmp_path / "new").differences == ()

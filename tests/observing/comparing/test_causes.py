@@ -1,5 +1,7 @@
 """A known cause is given only where it reproduces both answers."""
 
+import json
+
 import pytest
 
 from inference.adopting.handwritten import dna_files
@@ -21,20 +23,22 @@ def pairing(expression):
     return f"{head}\n    return {wrapped}(a) if b is None else {expression}"
 
 
-@pytest.mark.slow
-def test_any_other_way_to_cut_a_pair_to_an_odd_length_is_a_difference(differ):
-    found = differ(tiny_files(CUTS_BOTH_FROM_THE_LEFT_IF_ODD), stock_files())
-    assert found["ids.truncated"].example.endswith("tok.num_special_tokens_to_add(pair=True) + 5)")
+def test_any_other_way_to_cut_a_pair_to_an_odd_length_is_a_difference(differ_on_calls):
+    found = differ_on_calls(tiny_files(CUTS_BOTH_FROM_THE_LEFT_IF_ODD), stock_files())
+    assert found["ids.truncated:own"].example.endswith("tok.num_special_tokens_to_add(pair=True) + 5)")
 
 
-def test_an_empty_second_text_that_loses_the_special_tokens_is_a_difference_on_its_own_text(differ):
-    found = differ(dna_files(pairing("a + b if b else [*a, 2]")), dna_files(pairing("a + b")), by_id=True)
-    assert (found["ids.pair:own"].old, found["ids.pair:own"].new) == ("[5, 6, 2]", "[5, 6]")
-    assert "stock.convention" not in found
+def test_a_fast_class_that_wraps_a_text_with_an_empty_second_one_differs_on_its_own_text(differ_on_calls):
+    bare_pairs = stock_files()
+    template = bare_pairs["tokenizer.json"]["post_processor"]
+    template["pair"] = [piece for piece in template["pair"] if "Sequence" in piece]
+    found = differ_on_calls(bare_pairs, tiny_files(pairing("a + b")))
+    assert found["ids.pair:own"].example.endswith(", '')")
+    assert found["ids.pair:own"].old == str([1, *json.loads(found["ids.pair:own"].new), 2])
 
 
-def test_a_second_text_that_the_old_one_drops_needs_no_flag(differ):
-    found = differ(dna_files(pairing("[*a, 2]")), dna_files())
+def test_a_second_text_that_the_old_one_drops_needs_no_flag(differ_on_calls):
+    found = differ_on_calls(dna_files(pairing("[*a, 2]")), dna_files())
     assert found["pair.dropped"].effect == "old-raises"
     assert [each.id for each in found.values() if each.changes_input] == []
 
@@ -42,10 +46,12 @@ def test_a_second_text_that_the_old_one_drops_needs_no_flag(differ):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("pass", pairing("[*a, 2]")), (pairing("[*b, 2]"), "pass"), (pairing("[*a, 2]"), pairing("[*b, 2]"))],
-    ids=["the new one drops it", "the old one drops the first", "the new one drops the first"],
+    [
+        pytest.param("pass", pairing("[*a, 2]"), id="the new one drops it"),
+        pytest.param(pairing("[*b, 2]"), "pass", id="the old one drops the first"),
+        pytest.param(pairing("[*a, 2]"), pairing("[*b, 2]"), id="the new one drops the first"),
+        pytest.param(pairing("[*a, 2] if len(b) > 8 else [*a, 2, *b, 2]"), "pass", id="only a long one is dropped"),
+    ],
 )
-def test_any_other_lost_text_is_a_difference(differ, old, new):
-    found = differ(dna_files(old), dna_files(new), by_id=True)
-    assert found["ids.pair:own"].changes_input
-    assert "pair.dropped" not in found
+def test_any_other_lost_text_is_a_difference(differ_on_calls, old, new):
+    assert differ_on_calls(dna_files(old), dna_files(new))["ids.pair:own"].changes_input

@@ -24,6 +24,7 @@ def test_a_python_class_and_its_fast_twin_differ_only_as_transformers_own_classe
     assert found["new-raises.api.encode-list"].effect == "other"
 
 
+@pytest.mark.slow
 def test_a_tokenizer_does_not_differ_from_itself(differ):
     assert differ(stock_files(), stock_files(), ["a line"]) == {}
 
@@ -37,6 +38,7 @@ def test_swapped_ids_are_shown_once_with_the_shortest_example(differ):
     assert (text.example, text.old, text.new) == ("tok('a', add_special_tokens=False)", "[100]", "[101]")
 
 
+@pytest.mark.slow
 def test_an_appended_special_token_is_no_change_of_ids(differ):
     found = differ(stock_files(), stock_files(special=["<tool>"]))
     assert {kind: each.effect for kind, each in found.items()} == dict.fromkeys(
@@ -48,7 +50,7 @@ def test_an_appended_special_token_is_no_change_of_ids(differ):
 @pytest.mark.parametrize(
     ("new", "effects"),
     [
-        (stock_files(added=["<tool>"]), {"vocab.added": "ids", "ids.special-text": "ids"}),
+        (stock_files(added=["GATT"]), {"vocab.added": "ids", "ids.text": "ids"}),
         (stock_files({"split_special_tokens": True}), {"ids.special-text": "ids"}),
         (with_pair_reversed(), {"ids.pair": "ids"}),
         (stock_files({"pad_token": "</s>"}), {"special.changed": "ids"}),
@@ -62,29 +64,30 @@ def test_an_appended_special_token_is_no_change_of_ids(differ):
         (stock_files({"chat_template": "a"}), {"chat.added": "chat"}),
     ],
 )
-def test_a_change_of_the_files_has_its_kind(differ, new, effects):
-    assert {kind: each.effect for kind, each in differ(stock_files(), new).items()} == effects
+def test_a_change_of_the_files_has_its_kind(differ_on_calls, new, effects):
+    assert {each.kind: each.effect for each in differ_on_calls(stock_files(), new).values()} == effects
 
 
-def test_type_ids_are_compared(differ):
+def test_type_ids_are_compared(differ_on_calls):
     new = stock_files()
     new["tokenizer.json"]["post_processor"]["pair"][3]["Sequence"]["type_id"] = 0
-    assert differ(stock_files(), new).keys() == {"ids.types"}
+    assert differ_on_calls(stock_files(), new).keys() == {"ids.types:own"}
 
 
-def test_a_chat_template_that_goes_or_changes(differ):
+def test_a_chat_template_that_goes_or_changes(differ_on_calls):
     old = stock_files({"chat_template": "a"})
-    assert differ(old, stock_files()).keys() == {"chat.dropped"}
-    assert differ(old, stock_files({"chat_template": "b"})).keys() == {"chat.changed"}
+    assert differ_on_calls(old, stock_files()).keys() == {"chat.dropped"}
+    assert differ_on_calls(old, stock_files({"chat_template": "b"})).keys() == {"chat.changed"}
 
 
-def test_tokens_that_go_or_are_respelled(differ):
+def test_tokens_that_go_or_are_respelled(differ_on_calls):
     old = stock_files(vocab=VOCAB | {"ab": 259, "cd": 260})
-    found = differ(old, stock_files(vocab=VOCAB | {"xy": 259}))
+    found = differ_on_calls(old, stock_files(vocab=VOCAB | {"xy": 259}))
     assert (found["vocab.respelled"].old, found["vocab.respelled"].new) == ("'ab'", "'xy'")
     assert (found["vocab.removed"].example, found["vocab.removed"].count) == ("'cd'", 1)
 
 
+@pytest.mark.exhaustive
 def test_a_placeholder_may_become_a_special_token(differ):
     hidden = "\ndef _convert_id_to_token(self, index):\n    return self.spellings.get(index, '') * (index != 259)"
     old = tiny_files(TABLE.format("{**super().make_table(), '<unused259>': 259}") + hidden)
@@ -92,6 +95,7 @@ def test_a_placeholder_may_become_a_special_token(differ):
     assert differ(old, new).keys() == {"vocab.added-special", "ids.added-special", "special.added"}
 
 
+@pytest.mark.slow
 def test_a_difference_in_decoding_alone(differ):
     new = tiny_files(
         "def convert_tokens_to_string(self, tokens):\n    return self.to_bytes(tokens).decode(errors='ignore')"
@@ -101,6 +105,7 @@ def test_a_difference_in_decoding_alone(differ):
     assert (difference.example, difference.old, difference.new) == ("tok.decode([131])", "'\ufffd'", "''")
 
 
+@pytest.mark.slow
 def test_a_side_that_raises_is_a_difference(differ):
     raising = tiny_files(TOKENIZE.format("text if 'z' not in text else None"))
     (difference,) = differ(raising, tiny_files()).values()
@@ -116,11 +121,13 @@ def test_a_side_that_does_not_load_proves_nothing(differ):
     assert "ZeroDivisionError" in difference.old
 
 
+@pytest.mark.exhaustive
 def test_one_rare_character_is_found(differ):
     (difference,) = differ(tiny_files(), tiny_files(TOKENIZE.format("text.replace('\\u212a', 'K')"))).values()
     assert difference.example == "tok('\u212a', add_special_tokens=False)"
 
 
+@pytest.mark.slow
 def test_the_corpus_finds_what_probes_do_not(differ):
     new = tiny_files(TOKENIZE.format("text.replace('zebra', 'horse')"))
     (difference,) = differ(tiny_files(), new, ["a cat", "two zebras graze here", "one zebra runs", "a dog"]).values()
@@ -128,6 +135,7 @@ def test_the_corpus_finds_what_probes_do_not(differ):
     assert difference.example == "tok('zebra', add_special_tokens=False)  # part of corpus line 3"
 
 
+@pytest.mark.slow
 def test_the_command_exits_1_with_json_alone_on_stdout(tmp_path):
     old = write(tmp_path / "old", stock_files())
     new = write(tmp_path / "new", stock_files() | {"tokenizer.json": backend(special=["[bold]"])})
@@ -138,7 +146,7 @@ def test_the_command_exits_1_with_json_alone_on_stdout(tmp_path):
     assert (data["differences"][0]["example"], data["differences"][0]["ids"]) == ("'[bold]'", [259])
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_side_that_ends_its_process_is_a_difference(tmp_path):
     code, out, _ = hubtok("diff", tiny(tmp_path / "old"), tiny(tmp_path / "new", TOKENIZE.format("os._exit(5)")))
     assert code == 1

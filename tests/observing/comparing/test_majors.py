@@ -38,6 +38,7 @@ def test_a_class_that_ignores_its_file_on_5_is_compared_on_4(tmp_path, monkeypat
     assert on_5.example.endswith(f"# on transformers {result.versions[-1]}")
 
 
+@pytest.mark.exhaustive
 def test_type_ids_that_only_4_gives_are_not_lost(tmp_path):
     result = hubtok.diff(tiny(tmp_path / "old", module=NO_INPUT_NAMES), dna(tmp_path / "new"))
     assert result.transformers == "4.57.6"

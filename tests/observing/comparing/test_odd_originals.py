@@ -43,7 +43,7 @@ def test_a_longer_text_is_tried_if_the_growth_so_far_leaves_time(seconds, allowe
     assert pace.allows(16_000) is allowed
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_one_that_is_slow_on_long_texts_is_compared_on_the_others(tmp_path, all_probes):
     """A text of 10,000 characters would take it four times the timeout."""
     folders = dna(tmp_path / "old", SLOW), dna(tmp_path / "new")
@@ -52,7 +52,7 @@ def test_one_that_is_slow_on_long_texts_is_compared_on_the_others(tmp_path, all_
     assert any("slow on long texts" in note for note in result.notes)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_one_that_exits_while_it_loads_gets_its_own_error(tmp_path):
     old = dna(tmp_path / "old", "__import__('sys').exit('set GENOME_DIR first')")
     (difference,) = hubtok.diff(old, dna(tmp_path / "new")).differences
@@ -61,6 +61,7 @@ def test_one_that_exits_while_it_loads_gets_its_own_error(tmp_path):
     assert "--with" not in difference.old
 
 
+@pytest.mark.slow
 def test_a_probe_is_never_fetched(compared):
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]
@@ -77,7 +78,7 @@ def test_a_probe_is_never_fetched(compared):
     assert any("does not let a tokenizer reach '127.0.0.1'" in each.old for each in result.differences)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_tokens_that_are_lone_surrogates_are_compared(compared):
     old = tiny_files(module=EVERY_CODE_POINT)
     new = tiny_files(

@@ -87,32 +87,37 @@ QUIRKS = {
     "encode always wraps": (changing_encode("options.pop('add_special_tokens', None)"), "ids.encode"),
     "encode never cuts": (changing_encode("options.pop('max_length', None)"), "ids.encode"),
     "encode drops a second text": (changing_encode("texts = texts[:1]"), "ids.encode"),
+    "the longest is not enough": (passing("pad_to_multiple_of=8", "options.get('padding') == 'longest'"), "ids.padded"),
+    "a list is taken for a pair": (
+        changing_encode("texts = texts[0][:2] if isinstance(texts[0], list) else texts"),
+        "api.encode-list",
+    ),
     "it wraps once": (WRAPS_ONCE, "ids.wrapped"),
     "its end can be switched off": (SWITCHES_ITS_END, "api.switch"),
 }
 
 
 @pytest.mark.parametrize(("body", "kind"), QUIRKS.values(), ids=QUIRKS)
-def test_a_quirk_has_its_kind(differ, body, kind):
+def test_a_quirk_has_its_kind(differ_on_calls, body, kind):
     config = {"model_max_length": 64}
-    found = differ(dna_files(body, config=config), dna_files(config=config))
-    assert kind in found
-    assert "ids.text" not in found
+    kinds = {each.kind for each in differ_on_calls(dna_files(body, config=config), dna_files(config=config)).values()}
+    assert kind in kinds
+    assert "ids.text" not in kinds
 
 
-def test_a_difference_on_foreign_text_hides_none_on_its_own(differ):
+def test_a_difference_on_foreign_text_hides_none_on_its_own(differ_on_calls):
     on_foreign_text = "options.get('padding') == 'max_length' and texts[0] == 'hi'"
     body = passing("pad_to_multiple_of=8", f"{on_foreign_text} or options.get('padding') is True")
-    assert {"ids.padded:foreign", "ids.padded:own"} <= set(differ(dna_files(body), dna_files(), by_id=True))
+    assert {"ids.padded:foreign", "ids.padded:own"} <= set(differ_on_calls(dna_files(body), dna_files()))
 
 
-def test_positions_are_compared(differ):
+def test_positions_are_compared(differ_on_calls):
     def from_(first):
         positions = f"list(range({first}, {first} + len(result['input_ids'])))"
         return dna_files(changing_results(f"if {IS_ONE_TEXT}: result['position_ids'] = {positions}"))
 
-    difference = differ(from_(2), from_(0), by_id=True)["ids.masks:own"]
-    assert (difference.old, difference.new) == ("[2, 3]", "[0, 1]")
+    difference = differ_on_calls(from_(2), from_(0))["ids.masks:own"]
+    assert (difference.old, difference.new) == ("[2, 3, 4]", "[0, 1, 2]")
 
 
 def test_a_class_that_builds_chats_itself_is_compared_on_one(differ):
@@ -122,22 +127,22 @@ def test_a_class_that_builds_chats_itself_is_compared_on_one(differ):
     assert found["ids.chat"].changes_input
 
 
-def test_the_plain_call_is_compared_where_a_bare_one_raises(differ):
+def test_the_plain_call_is_compared_where_a_bare_one_raises(differ_on_calls):
     body = changing_calls("assert 'add_special_tokens' not in options")
     old = dna_files(f"{body}\n\ndef prepared(self, text):\n    return text[::-1]")
-    assert any(each.kind == "ids.wrapped" and each.changes_input for each in differ(old, dna_files()).values())
+    assert differ_on_calls(old, dna_files())["ids.wrapped:own"].changes_input
 
 
-def test_ids_may_be_numpy_integers(differ):
-    found = differ(dna_files(GIVES_NUMPY_INTEGERS + STARTS_WITH_SEP), dna_files(STARTS_WITH_SEP), by_id=True)
+def test_ids_may_be_numpy_integers(differ_on_calls):
+    found = differ_on_calls(dna_files(GIVES_NUMPY_INTEGERS + STARTS_WITH_SEP), dna_files(STARTS_WITH_SEP))
     assert "old-raises.ids.text:own" not in found
     assert [each.lines() for each in found.values() if each.changes_input] == []
 
 
-def test_type_ids_of_another_length_than_the_ids_are_no_change_of_input(differ):
+def test_type_ids_of_another_length_than_the_ids_are_no_change_of_input(differ_on_calls):
     config = {"model_input_names": ["input_ids", "token_type_ids", "attention_mask"]}
     body = "def create_token_type_ids_from_sequences(self, first, second=None):\n    return [0] * ({})"
     count = "len(self.build_inputs_with_special_tokens(first, second))"
-    found = differ(*(dna_files(body.format(length), config=config) for length in (f"{count} + 1", count)))
+    found = differ_on_calls(*(dna_files(body.format(length), config=config) for length in (f"{count} + 1", count)))
     assert [each.id for each in found.values() if each.changes_input] == []
-    assert "old-raises.ids.types" in found
+    assert "old-raises.ids.types:own" in found

@@ -7,11 +7,11 @@ import textwrap
 import pytest
 
 from inference.adopting.handwritten import MODULE, dna, dna_files
-from observing.validating.handwritten import hubtok, tiny_files
+from observing.validating.handwritten import hubtok, stock_files, tiny_files
 
 MOTIF = "GATTACAGGCTC"
 NEVER = "__import__('zlib').crc32(text.encode(errors='ignore')) == 1234567890"
-slow = pytest.mark.slow
+slow, exhaustive = pytest.mark.slow, pytest.mark.exhaustive
 
 
 def rule(*lines, before=""):
@@ -20,59 +20,56 @@ def rule(*lines, before=""):
     return f"{textwrap.dedent(before)}\n{body}"
 
 
-RULES = [
-    pytest.param(rule(f"text = text.replace('{MOTIF}', 'N')"), id="a literal"),
-    pytest.param(rule("text = text.replace('CTCGGACATTAG'[::-1] + 'AC' * 3, 'N')"), id="a built string"),
-    pytest.param(rule("if len(text) == 777: text = text[1:]"), id="one length"),
-    pytest.param(rule("text = re.sub('GG[AT]{7}CC(?=TTAGGA)', 'N', text)"), id="a pattern", marks=slow),
-    pytest.param(
-        rule(
-            "text = self._ODD.sub('N', text)", before="_ODD = re.compile('|'.join(c * 3 + 'GATTACAGG' for c in 'CT'))"
+def wrapping(statement):
+    """The statement may change the ids of the two texts, `first` and `second`."""
+    head = "def build_inputs_with_special_tokens(self, first, second=None):"
+    return f"{head}\n    {statement}\n    return super().build_inputs_with_special_tokens(first, second)"
+
+
+def decoding(statement):
+    return f"def convert_tokens_to_string(self, tokens):\n    {statement}\n    return ''.join(tokens)"
+
+
+def tiers(**rules_by_tier):
+    marks = {"quick": (), "slow": slow, "exhaustive": exhaustive}
+    return [
+        pytest.param(body, id=name, marks=marks[tier])
+        for tier, rules in rules_by_tier.items()
+        for name, body in rules.items()
+    ]
+
+
+BUILT = f"'{MOTIF[::-1]}'[::-1]"
+RULES = tiers(
+    quick={"a literal": rule(f"text = text.replace('{MOTIF}', 'N')")},
+    slow={
+        "a built string": rule(f"text = text.partition({BUILT})[0]"),
+        "a pattern": rule("text = re.sub('GG[AT]{7}CC(?=TTAGGA)', 'N', text)"),
+        "one length, at which only lower case changes": rule("if len(text) == 777: text = text.upper()"),
+        "a range of characters": rule("text = ''.join('A' if 0x20A10 <= ord(c) <= 0x20A12 else c for c in text)"),
+        "a table of lengths": rule("text = text[{613: 1}.get(len(text), 0) :]"),
+        "the length of a second text": wrapping("if second and len(second) == 123: first, second = second, first"),
+    },
+    exhaustive={
+        "three conditions": rule(
+            "if text.startswith('GGCCTTA') and text.endswith('TTGACCA') and len(text) > 40: text = text[7:]"
         ),
-        id="a built pattern",
-        marks=slow,
-    ),
-    pytest.param(
-        rule("if text.startswith('GGCCTTA') and text.endswith('TTGACCA') and len(text) > 40: text = text[7:]"),
-        id="three conditions",
-        marks=slow,
-    ),
-    pytest.param(
-        rule("if len(text) > 9 and text[2] == 'N' and text[5] == 'G' and text[7:10] == 'TNC': text = ''"),
-        id="letters in their places",
-        marks=slow,
-    ),
-    pytest.param(rule("if text.count('GNC') == 23: text += 'A'"), id="a count", marks=slow),
-    pytest.param(
-        rule("text = self._NAMES.get(text, text)", before="_NAMES = {'N'.join('GATTACA'): 'A'}"),
-        id="a table",
-        marks=slow,
-    ),
-    pytest.param(
-        rule("text = ''.join('A' if 0x20A10 <= ord(char) <= 0x20A12 else char for char in text)"),
-        id="a range of characters",
-        marks=slow,
-    ),
-    pytest.param(
-        """
-        def build_inputs_with_special_tokens(self, first, second=None):
-            ids = super().build_inputs_with_special_tokens(first, second)
-            return ids[:-1] if first[-6:] == [7, 3, 7, 4, 7, 6] else ids
-        """,
-        id="an ending in ids",
-        marks=slow,
-    ),
-    pytest.param(
-        """
-        def build_inputs_with_special_tokens(self, first, second=None):
-            if second is not None and len(second) == 123:
-                first, second = second, first
-            return super().build_inputs_with_special_tokens(first, second)
-        """,
-        id="the length of a second text",
-        marks=slow,
-    ),
-]
+        "letters in their places": rule(
+            "if len(text) > 9 and text[2] == 'N' and text[5] == 'G' and text[7:10] == 'TNC': text = ''"
+        ),
+        "a count": rule("if text.count('GNC') == 23: text += 'A'"),
+        "a multiple": rule("if len(text) % 1013 == 0: text = text[::-1]"),
+        "a quotient": rule("text = text[len(text) // 3500 :]"),
+        "what a pattern forbids": rule("return re.findall('(?s)(?<!GATTNACANGG).', text)"),
+        "keys that are tuples": rule(
+            "text = text[self._ODD.get((text[:5], text[-6:]), 0) :]", before="_ODD = {('GANTA', 'CCNGTA'): 1}"
+        ),
+        "arithmetic on code points": rule("text = ''.join(chr(ord(char) & 0x1FFFF) for char in text)"),
+        "the far end of a text": rule("text = text[:1500] + text[1500:].upper()"),
+        "an ending in ids": wrapping("first = first[:-1] if first[-6:] == [7, 3, 7, 4, 7, 6] else first"),
+        "a long second text": wrapping("second = second and second[:512]"),
+    },
+)
 
 
 @pytest.mark.parametrize("body", RULES)
@@ -82,16 +79,58 @@ def test_a_rule_in_the_code_is_set_off(compared, body):
     assert result.doubts() == []
 
 
-@slow
+@exhaustive
 def test_a_rule_of_the_new_one_is_set_off_too(differ):
     found = differ(dna_files(), dna_files(rule(f"text = text.replace('{MOTIF[::-1]}'[::-1], 'N')")))
     assert (found["ids.text"].example, found["ids.text"].new) == (f"tok('{MOTIF}', add_special_tokens=False)", "[7]")
 
 
-@slow
-def test_a_rule_in_decoding_is_set_off(differ):
-    body = "def convert_tokens_to_string(self, tokens):\n    return ''.join(tokens).replace('GAT' * 3 + 'NC', '*')"
+@pytest.mark.parametrize(
+    "body",
+    tiers(
+        slow={"an ending": decoding("tokens = tokens[:-1] if tokens[-5:] == list('GNTNC') else tokens")},
+        exhaustive={
+            "one length": decoding("tokens = tokens[::-1] if len(tokens) == 333 else tokens"),
+            "a long run": decoding(
+                "tokens = [t for _, run in __import__('itertools').groupby(tokens) for t in list(run)[:200]]"
+            ),
+        },
+    ),
+)
+def test_a_rule_in_decoding_is_set_off(differ, body):
     assert differ(dna_files(body), dna_files()).keys() == {"decode.text"}
+
+
+@slow
+def test_a_rule_in_a_data_file_is_set_off(differ):
+    """The code neither holds the motif nor shows that it looks for one."""
+    body = rule("text = ''.join(str.split(text, open(os.path.join(self.name_or_path, 'motif.txt')).read()))")
+    body = body.replace("str.split", "getattr(str, 'split')")
+    found = differ(dna_files(body, files={"motif.txt": MOTIF}), dna_files(), by_id=True)
+    assert found["ids.text:own"].example == f"tok('{MOTIF}', add_special_tokens=False)"
+
+
+@slow
+def test_a_rule_in_a_tokenizer_json_is_set_off(differ):
+    old = stock_files()
+    old["tokenizer.json"]["normalizer"] = {"type": "Replace", "pattern": {"Regex": "zq{7}x"}, "content": "z"}
+    assert differ(old, stock_files())["ids.text"].example == "tok('zqqqqqqqx', add_special_tokens=False)"
+
+
+PADS_AN_IMAGE = """
+def tokenize(self, text, **kwargs):
+    tokens = super().tokenize(text, **kwargs)
+    return re.sub('(?<=<img>).+(?=</img>)', lambda found: found[0] + ' [PAD]' * 8, ' '.join(tokens)).split()
+"""
+
+
+@slow
+def test_a_rule_between_two_special_tokens_is_set_off(differ):
+    module = MODULE.replace('*"ACGTN"]', '*"ACGTN", "<img>", "</img>"]')
+    options = {"module": module, "config": {"additional_special_tokens": ["<img>", "</img>"]}}
+    plain = "def tokenize(self, text, **kwargs):\n    return ' '.join(super().tokenize(text, **kwargs)).split()"
+    found = differ(tiny_files(PADS_AN_IMAGE, **options), tiny_files(plain, **options), by_id=True)
+    assert found["ids.special-text:own"].example == "tok('<img></img>', add_special_tokens=False)"
 
 
 @slow
@@ -118,11 +157,13 @@ def _tokenize(self, text):
 """
 
 
+@slow
 def test_a_rule_between_two_tags_is_set_off(compared):
     result = compared(tiny_files(KMERS_BETWEEN_TAGS, module=TAGGED), tiny_files(SPLITS_AT_TAGS, module=TAGGED))
     assert any("<seq>" in each.example for each in result.differences if each.id == "ids.text:own")
 
 
+@slow
 def test_ordinary_tokens_that_no_text_gives_are_listed(compared):
     files = tiny_files(SPLITS_AT_TAGS, module=TAGGED)
     result = compared(files, files)
@@ -130,7 +171,7 @@ def test_ordinary_tokens_that_no_text_gives_are_listed(compared):
     assert result.doubts() == ["No text was encoded to 2 of its ordinary tokens, such as 'AC', 'GT'."]
 
 
-@slow
+@exhaustive
 def test_a_token_whose_text_becomes_another_token_is_not_listed(compared):
     files = dna_files(rule("text = text.replace('N', 'A')"))
     assert compared(files, files).unproduced == ()
@@ -138,8 +179,9 @@ def test_a_token_whose_text_becomes_another_token_is_not_listed(compared):
 
 BRANCHES = f"""
 _lower = False
+_exceptions = ()
 
-def _tokenize(self, text, strand="+"):
+def _tokenize(self, text, strand="+", **options):
     if {NEVER}:  # changes
         text = text[1:]
     is_odd = False
@@ -156,6 +198,14 @@ def _tokenize(self, text, strand="+"):
             raise LookupError
     except LookupError:  # changes
         text = "N"
+    try:  # changes
+        text = dict(a='')[str(__import__('zlib').crc32(b'a' + text.encode(errors='ignore')))]
+    except KeyError:
+        pass
+    if options.get("strand") == "-":
+        text = text[::-1]
+    if text in self._exceptions:
+        text = ""
     if self._lower:
         text = text.lower()
     if strand == "-":
@@ -180,34 +230,39 @@ def test_each_branch_that_was_not_taken_is_listed_with_whether_it_could_change_i
     wanted = {
         number: line.endswith("# changes")
         for number, line in enumerate(lines, 1)
-        if number > start and ("if " in line or "except " in line)
+        if number > start and ("if " in line or line.endswith("# changes"))
     }
     assert listed == wanted
     assert {each.file for each in result.unreached} == {"tokenization_tiny.py"}
-    assert len(result.doubts()) == 5
+    assert len(result.doubts()) == 6
 
 
-@slow
 @pytest.mark.parametrize(
     "body",
-    [
-        rule("self._calls += 1", "if self._calls > 10**9: text = ''", before="_calls = 0"),
-        rule("import random", "if random.random() < 1e-12: text = ''"),
-    ],
-    ids=["a counter", "a draw"],
+    tiers(
+        slow={
+            "one call among many": rule("self._calls += 1", "if self._calls == 30: text += 'A'", before="_calls = 0")
+        },
+        exhaustive={
+            "a counter": rule(
+                "if next(self._calls) > 10**9: text = ''", before="_calls = __import__('itertools').count()"
+            ),
+            "a draw": rule("import random", "if random.random() < 1e-12: text = ''"),
+        },
+    ),
 )
 def test_a_branch_that_depends_on_earlier_calls_or_on_chance_could_change_ids(compared, body):
     assert len(compared(dna_files(body), dna_files()).doubts()) == 1
 
 
-@slow
+@exhaustive
 def test_a_text_that_never_ends_is_no_probe(compared):
     result = compared(dna_files(rule("while len(text) == 4321: pass")), dna_files())
     assert not any(each.kind == "load.old" for each in result.differences)
     assert "len(text) == 4321" in result.doubts()[0]
 
 
-@slow
+@exhaustive
 def test_the_command_lists_them_and_exits_0(tmp_path):
     old = dna(tmp_path / "old", rule(f"if {NEVER}: text = ''"))
     code, out, _ = hubtok("diff", old, dna(tmp_path / "new"), "--json")

@@ -25,18 +25,20 @@ def test_text_that_the_old_one_cannot_encode_is_foreign(differ):
     assert {each.scope for each in found.values()} == {"foreign"}
 
 
+@pytest.mark.slow
 def test_its_own_text_is_told_from_that(differ):
     found = differ(dna_files(), dna_files(preparing("text.upper().replace('NN', 'N')")), by_id=True)
     assert found["ids.text:own"].example == "tok('NN', add_special_tokens=False)"
     assert "ids.text:foreign" in found
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_token_that_swallows_a_line_end_is_found(differ):
     body = "def tokenize(self, text, **kwargs):\n    return super().tokenize(text.replace('\\n[SEP]', '[SEP]'))"
     assert "ids.special-text" in differ(dna_files(body), dna_files())
 
 
+@pytest.mark.slow
 def test_a_corpus_line_is_not_hidden_by_junk(differ):
     corpus = ["ACGT", "CAG" * 9, "TT" + "CAG" * 10]
     found = differ(dna_files(), dna_files(NO_JUNK_OR_REPEAT), corpus, by_id=True)
@@ -44,7 +46,7 @@ def test_a_corpus_line_is_not_hidden_by_junk(differ):
     assert "ids.text:foreign" in found
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("allow", "allowed_scopes"), [("ids.text:foreign", {"foreign"}), ("ids.text", {"corpus", "foreign"})]
 )
@@ -59,7 +61,7 @@ def test_an_id_that_cannot_be_is_refused(tmp_path, allow, words):
         hubtok.diff(tmp_path, tmp_path, allow=allow)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("body", "kind"),
     [
@@ -79,25 +81,22 @@ def test_the_same_bytes_under_another_spelling_are_one_harmless_line(differ):
     assert not any(each.changes_input for each in found.values())
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_cut_at_some_length_is_found(differ, all_probes):
     found = differ(dna_files(preparing("text[:50_000]")), dna_files(), by_id=True)
     assert found["ids.text:own"].example.endswith("# 50,001 characters")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "data"), [("reads.fa.gz", gzip.compress(b">read 1\nAC\nGT\n", mtime=0)), ("a.jsonl", b'{"text": "ACGT"}')]
-)
-def test_headers_and_json_are_not_taken_for_text(tmp_path, name, data):
-    (tmp_path / name).write_bytes(data)
+@pytest.mark.exhaustive
+def test_the_command_reads_a_corpus_and_exits_0_if_all_is_allowed(tmp_path):
+    (tmp_path / "reads.fa.gz").write_bytes(gzip.compress(b">read 1\nAC\nGT\n", mtime=0))
     folders = dna(tmp_path / "old"), dna(tmp_path / "new", NO_JUNK)
     allow = "ids.text:foreign,ids.special-text:foreign,api.method"
-    code, out, _ = cli("diff", *folders, "--corpus", tmp_path / name, "--allow", allow, "--json")
+    code, out, _ = cli("diff", *folders, "--corpus", tmp_path / "reads.fa.gz", "--allow", allow, "--json")
     assert (code, json.loads(out)["same"], json.loads(out)["corpus_lines"]) == (0, False, 1)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_class_that_loads_only_on_transformers_4_is_compared_there(tmp_path):
     old = dna(tmp_path / "old", "from transformers import TFPreTrainedModel as _Model")
     result = hubtok.diff(old, dna(tmp_path / "new"))

@@ -57,7 +57,7 @@ class Comparison:
         spellings = set(self.pairing.spellings)
         token_texts = [text for text in self._texts_of_tokens() if text not in spellings]
         short_texts = probes.for_every_call(repertoire, token_texts, self.pairing.spellings)
-        self._by_every_call(self.budget.share_of(short_texts))
+        self.by_every_call(self.budget.share_of(short_texts))
         self._encode(short_texts)
         self._on_own_words(short_texts)
         self._on_many_texts(token_texts)
@@ -74,7 +74,7 @@ class Comparison:
         """Enough to tell whether two versions of transformers run one tokenizer alike."""
         repertoire = self.repertoire
         short_texts = probes.for_every_call(repertoire, repertoire.words, self.pairing.spellings)
-        self._by_every_call(short_texts[::4])
+        self.by_every_call(short_texts[::4])
         self._screen([*short_texts, *probes.of_everyday_text(repertoire)])
         exploration = self.old.side.learned.exploration or {}
         self._on_witnesses(exploration.get("value", {}).get("witnesses", {}))
@@ -139,7 +139,7 @@ class Comparison:
                 texts += each.side.receive() or each.side.values("decode", chunk)
         return [text for text in dict.fromkeys(texts) if isinstance(text, str) and text]
 
-    def _by_every_call(self, texts: list[str]) -> None:
+    def by_every_call(self, texts: list[str]) -> None:
         repertoire = self.repertoire
         plain = repertoire.sample + repertoire.glue
         self._first_texts = texts = list(dict.fromkeys([plain, repertoire.sample, "", *texts]))

@@ -69,7 +69,7 @@ def flags_for(differences: Iterable[Difference]) -> str:
 
 @dataclass(frozen=True)
 class Unreached:
-    """A place in the old tokenizer's code where something can happen that no probe made happen."""
+    """A place in the old tokenizer's code where something can happen that no probe made happen, or happen again."""
 
     file: str
     line: int

@@ -5,8 +5,9 @@ import string
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
+from hubtok.observing.child.texts import PLAIN
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Scope
 from hubtok.pipeline.regexes import longest_of
@@ -22,6 +23,7 @@ class Repertoire:
     def __init__(self, old: Description) -> None:
         self.old = old
         self._encoded: dict[str, list[int] | None] = {}
+        self._call = self._call_without_special_tokens()
         self.unknown_ids = self._unknown_ids()
         self.words = self._words()
         """Texts of ordinary tokens, spread over the vocabulary. Each encodes to something, and to nothing unknown."""
@@ -30,13 +32,18 @@ class Repertoire:
     def encode(self, texts: list[str]) -> list[list[int] | None]:
         """The ids without special tokens, or None where it raises. Each text is asked once."""
         new_texts = [text for text in dict.fromkeys(texts) if text not in self._encoded]
-        for text, ids in zip(new_texts, self.old.side.values("text", new_texts), strict=True):
+        for text, ids in zip(new_texts, self.old.side.values(self._call, new_texts), strict=True):
             is_row = isinstance(ids, list) and all(type(token_id) is int for token_id in ids)
             self._encoded[text] = ids if is_row else None
         return [self._encoded[text] for text in texts]
 
     def is_clean(self, ids: list[int] | None) -> bool:
         return bool(ids) and self.unknown_ids.isdisjoint(ids or ())
+
+    def _call_without_special_tokens(self) -> str:
+        """A class may refuse add_special_tokens=False. Not all its text is foreign for that."""
+        texts = [*PLAIN, *islice(self.old.vocab, _BLOCK)]
+        return "text" if any(self.old.side.values("text", texts)) else "tokenize"
 
     def _unknown_ids(self) -> set[int]:
         """That of the role; and the one id, if there is one, that characters of three scripts all get."""

@@ -33,6 +33,8 @@ def examples_of(pattern: str, letters: str = "", flags: int = 0) -> list[str]:
         return []
     count = min(_MOST_EXAMPLES, 6 + 4 * pattern.count("|") + 2 * pattern.count("["))
     examples = [_Writer(letters, seed).write(tree) for seed in range(count)]
+    if "!" in pattern:
+        examples += [_Writer(letters, seed, is_contrary=True).write(tree) for seed in range(count // 2)]
     return [example for example in dict.fromkeys(examples) if 0 < len(example) <= _LONGEST_EXAMPLE]
 
 
@@ -45,7 +47,9 @@ def _stand_in(found: re.Match[str]) -> str:
 
 
 class _Writer:
-    def __init__(self, letters: str, seed: int) -> None:
+    def __init__(self, letters: str, seed: int, is_contrary: bool = False) -> None:
+        """A contrary one writes just what the pattern forbids, since that may be a rule too."""
+        self._is_contrary = is_contrary
         self._seed = seed
         self._draw = random.Random(seed)
         self._letters = "" if seed % 4 == 3 else letters
@@ -57,9 +61,14 @@ class _Writer:
         nodes = [(str(operator), argument) for operator, argument in tree]
         parts = []
         for at, (operator, argument) in enumerate(nodes):
-            if operator == "ASSERT_NOT" and argument[0] == _AHEAD:
+            if operator == "ASSERT_NOT" and self._is_contrary:
+                parts.append(self.write(argument[1]))
+            elif operator == "ASSERT_NOT" and argument[0] == _AHEAD:
                 return "".join(parts) + self._write_avoiding(argument[1], nodes[at + 1 :])
-            parts.append(self._write_node(operator, argument))
+            elif operator == "ASSERT" and argument[0] == _AHEAD and self._draw.random() < 0.5:
+                return "".join(parts) + self.write(nodes[at + 1 :]) + self.write(argument[1])
+            else:
+                parts.append(self._write_node(operator, argument))
         return "".join(parts)
 
     def _write_avoiding(self, forbidden: Any, rest: Any) -> str:

@@ -102,10 +102,20 @@ class Recorder:
         return value
 
     def remainder(self, number: int, left: Any, right: Any) -> Any:
-        if type(left) is int and type(right) is int and left and right and not self.sites[number].is_settled:
-            self._hint(number, left, right)
+        if self._watches_division(number, left, right):
             self.outcome(number, left % right == 0)
         return left % right
+
+    def quotient(self, number: int, left: Any, right: Any) -> Any:
+        if self._watches_division(number, left, right):
+            self.outcome(number, left // right != 0)
+        return left // right
+
+    def _watches_division(self, number: int, left: Any, right: Any) -> bool:
+        if self.sites[number].is_settled or not (type(left) is type(right) is int and left and right):
+            return False
+        self._hint(number, left, right)
+        return True
 
     @contextmanager
     def attempt(self, number: int) -> Iterator[None]:

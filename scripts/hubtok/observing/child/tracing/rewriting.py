@@ -10,10 +10,16 @@ from typing import Any
 
 RECORDER = "__recorder__"
 
-# What a site is. A test is true or false. A block is entered or not, the body of a `try` gets to its end or not, a
-# replacement changes its text or not, a search finds something or not, and a division leaves no remainder or does.
-TEST, BLOCK, ATTEMPT, REPLACEMENT, SEARCH, DIVISION = "test", "block", "attempt", "replacement", "search", "division"
+# What a site is, and its two outcomes.
+TEST = "test"  # It is true or false.
+BLOCK = "block"  # A loop, a handler or a case is entered or not.
+ATTEMPT = "attempt"  # The body of a `try` raises or not.
+REPLACEMENT = "replacement"  # It changes its text or not.
+SEARCH = "search"  # It finds something or not.
+REMAINDER = "remainder"  # It is 0 or not.
+QUOTIENT = "quotient"  # The same.
 
+_DIVISIONS: dict[type, str] = {ast.Mod: REMAINDER, ast.FloorDiv: QUOTIENT}
 _REPLACING = {"replace", "sub", "subn", "translate", "removeprefix", "removesuffix"}
 _SEARCHING = {"startswith", "endswith", "find", "rfind", "index", "count", "get", "split", "rsplit", "partition"}
 _SEARCHING |= {"rpartition", "strip", "lstrip", "rstrip", "match", "search", "fullmatch", "findall", "finditer"}
@@ -150,8 +156,8 @@ class Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if not self._depth:
             return node
-        if isinstance(node.op, ast.Mod):
-            return _report("remainder", self._new_site(DIVISION, node), node, node.left, node.right)
+        if kind := _DIVISIONS.get(type(node.op)):
+            return _report(kind, self._new_site(kind, node), node, node.left, node.right)
         return self._as_test(node, node) if _is_truth_value(written) else node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -172,10 +178,18 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Try(self, node: ast.Try) -> Any:
         statements = self._with_blocks(node, node.handlers)
-        if self._depth and node.handlers:
+        self._watch_attempt(node)
+        return statements
+
+    def visit_With(self, node: ast.With) -> ast.AST:
+        self.generic_visit(node)
+        self._watch_attempt(node)
+        return node
+
+    def _watch_attempt(self, node: Any) -> None:
+        if self._depth and swallows_errors(self._as_written[node]):
             watcher = ast.withitem(_report("attempt", self._new_site(ATTEMPT, node), node))
             node.body = [ast.With([watcher], node.body)]
-        return statements
 
     def visit_Match(self, node: Any) -> Any:
         return self._with_blocks(node, node.cases)
@@ -216,6 +230,12 @@ class Rewriter(ast.NodeTransformer):
     def _new_site(self, kind: str, node: ast.AST) -> int:
         self._sites.append(Site(kind, self._as_written[node], self._file, self._source))
         return len(self._sites) - 1
+
+
+def swallows_errors(node: ast.AST) -> bool:
+    if isinstance(node, ast.With):
+        return any("suppress(" in ast.unparse(item) for item in node.items)
+    return isinstance(node, ast.Try) and any(not isinstance(each.body[-1], ast.Raise) for each in node.handlers)
 
 
 def _is_truth_value(node: ast.AST) -> bool:

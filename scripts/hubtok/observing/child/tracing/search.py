@@ -9,18 +9,19 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from operator import methodcaller
 from typing import Any
 
 from ..calls import CALLS
 from ..calls.call import IDS, TEXT, TWO
 from ..description import describe
-from ..findings import things_held
 from ..subject import Subject
 from ..texts import NO_SUCH_TOKEN, TEXTS
 from .dependence import Dependence
 from .recording import Hint, Recorder, TooManySteps, Trace, rewritten_modules
+from .rewriting import Site
 from .steering import Steering
-from .verdicts import Knowledge, excuse_of, is_listed, unreached
+from .verdicts import Knowledge, excuse_of, is_listed, unreached, unsteady
 
 _STEPS_OF_A_CALL = 150  # What transformers does around the tokenizer's code takes about as long as this many tests.
 _WITNESSES = 3
@@ -33,8 +34,6 @@ _DRAWS_IN_A_ROUND = 500
 _SPECIAL_TOKENS_TRIED = 20
 _QUICK_SECONDS = 0.25
 _LONGEST_TEXT = 260_000
-_MEMBERS_OF_A_TABLE = 300
-_LONGEST_HELD_WORD = 200
 
 
 def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **material: Any) -> dict[str, Any]:
@@ -46,29 +45,18 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
         tokens = {number: token for token, number in vocab.items()}
         with suppress(Exception):
             tok.decode(tok(texts[0])["input_ids"])  # It may read its tables only when it first needs them.
-        held = _held_words(tok, set(tokens.values()), Steering(tokens, **material), str(subject.folder))
+        held = Steering(tokens, **material).words_held_by(tok)
+        held = [word for word in held if str(subject.folder) not in word]
         steering = Steering(tokens, **{**material, "words": material["words"] + held})
         search = _Search(tok, recorder, steering, steps, time.monotonic() + seconds)
         search.start([*texts, *held], tokens)
         search.go_on()
+        unsteady_site = search.unsteady_site()
     knowledge = search.knowledge()
     branches = [unreached(site, knowledge) for site in recorder.sites if is_listed(site)]
+    if unsteady_site is not None:
+        branches.append(unsteady(unsteady_site))
     return {"words": held, "witnesses": search.witnesses, "unreached": branches}
-
-
-def _held_words(tok: Any, tokens: set[str], steering: Steering, folder: str) -> list[str]:
-    """The strings and patterns that it holds, which it may have read from a file or built while it loaded."""
-    words = []
-    for thing in things_held(tok):
-        if type(thing).__name__ == "Pattern":
-            words += steering.words_in(thing)
-        elif isinstance(thing, (dict, set, frozenset, list, tuple)):
-            members = [*thing, *thing.values()] if isinstance(thing, dict) else thing
-            strings = [each for each in members if isinstance(each, str) and each not in tokens]
-            words += strings[:: len(strings) // _MEMBERS_OF_A_TABLE + 1]
-        elif isinstance(thing, str) and thing not in tokens and len(thing) <= _LONGEST_HELD_WORD:
-            words.append(thing)
-    return [word for word in dict.fromkeys(words) if word and folder not in word]
 
 
 class _Search:
@@ -92,6 +80,8 @@ class _Search:
         self._known_hints: set[tuple[int, str, str]] = set()
         self._visitors: dict[int, deque[tuple[str, str]]] = {}
         """For each site, the latest texts that got there and brought news, each with its call."""
+        self._first_runs: list[tuple[str, Any, int, str, Trace]] = []
+        """Of each witness: its call, its input and that one's size, its answer and its trace."""
         self._partner = "A"
         self._has_only_known_tokens = False
 
@@ -125,12 +115,16 @@ class _Search:
         self._run("unknown", NO_SUCH_TOKEN)
 
     def _try_what_transformers_handles(self) -> None:
-        """transformers gives `_tokenize` no empty text and no special token, but many classes look for those there."""
-        for text in ["", *map(str, self._tok.all_special_tokens[:_SPECIAL_TOKENS_TRIED])]:
-            self._traced("_tokenize", partial(self._tokenize, text), len(text))
-
-    def _tokenize(self, text: str) -> Any:
-        return list(self._tok._tokenize(text))
+        """transformers keeps empty text and special tokens from a class's methods, but many look for those there."""
+        tok = self._tok
+        special = list(map(str, tok.all_special_tokens[:_SPECIAL_TOKENS_TRIED]))
+        for method, inputs in {
+            "_tokenize": ["", *special],
+            "_convert_token_to_id": special,
+            "_convert_id_to_token": tok.all_special_ids[:_SPECIAL_TOKENS_TRIED],
+        }.items():
+            for given in inputs:
+                self._traced(method, partial(methodcaller(method, given), tok), size=1)
 
     def _look_up_tokens(self, tokens: list[str]) -> None:
         """The comparison looks up every token too."""
@@ -157,6 +151,17 @@ class _Search:
                 for _ in range(self._draw.choice([1, 1, 2, 4])):
                     text = self._steering.at_random(text, self._draw.choice(parents)[0])
                 self._try(text, name, in_every_role=self._draw.random() < 0.1)
+
+    def unsteady_site(self) -> Site | None:
+        """Where a witness goes another way the second time, and gets other ids. No probe could be sure to show that."""
+        for name, given, size, first_answer, first_trace in reversed(self._first_runs):
+            answer, trace = self._traced(name, partial(CALLS[name].run, self._tok, given), size)
+            if trace is None or repr(answer) == first_answer:
+                continue
+            numbers = [number for number, _ in trace.events ^ first_trace.events or trace.events]
+            if numbers:
+                return self._recorder.sites[min(numbers)]
+        return None
 
     def _visitors_of_open_sites(self) -> list[tuple[str, str]]:
         knowledge = self.knowledge()
@@ -232,6 +237,8 @@ class _Search:
         rare = [event for event in trace.events if self._is_new_witness(event, given if text is None else text)]
         if rare and call.takes:
             self.witnesses.setdefault(name, []).append(given)
+            if call.kind.startswith("ids."):
+                self._first_runs.append((name, given, size, repr(answer), trace))
         is_news = bool(rare) or trace.is_closer
         if is_news and text is not None:
             self._leads += [(text, name, hint) for hint in self._new_hints(trace.hints)]

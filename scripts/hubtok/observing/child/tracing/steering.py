@@ -8,11 +8,15 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ..findings import things_held
 from .patterns import examples_of
 from .recording import Hint
 
 _TABLES = (dict, set, frozenset, list, tuple, range)
 _MEMBERS_TRIED = 12
+_MEMBERS_OF_A_HELD_TABLE = 300
+_LONGEST_HELD_WORD = 200
+_LONGEST_ROW = 64
 _PLACES_TRIED = 8
 _LONGEST_WORD = 5000
 
@@ -41,6 +45,23 @@ class Steering:
             for word in self.words_in(wanted):
                 yield from self._with_word(text, found, word)
 
+    def words_held_by(self, tok: Any) -> list[str]:
+        """From the strings, tables and patterns that it holds, which it may have read or built while it loaded."""
+        tokens = set(self._tokens.values())
+        words = []
+        for thing in things_held(tok):
+            if type(thing).__name__ == "Pattern":
+                words += self.words_in(thing)
+            elif isinstance(thing, _TABLES) and not isinstance(thing, range):
+                members = [*thing, *thing.values()] if isinstance(thing, dict) else list(thing)
+                if len(members) > 10 * _MEMBERS_OF_A_HELD_TABLE:  # The vocabulary, or merges, in one more form.
+                    members = [each for each in members if isinstance(each, str)]
+                others = [word for word in map(self._as_text, [*members, thing]) if word not in tokens]
+                words += others[:: len(others) // _MEMBERS_OF_A_HELD_TABLE + 1]
+            elif isinstance(thing, (str, bytes)) and len(thing) <= _LONGEST_HELD_WORD:
+                words.append(self._as_text(thing))
+        return [word for word in dict.fromkeys(words) if word and word not in tokens]
+
     def words_in(self, wanted: Any) -> list[str]:
         """The texts that may give the code what it looks for."""
         pattern = getattr(wanted, "pattern", None) if type(wanted).__name__ == "Pattern" else wanted
@@ -65,7 +86,7 @@ class Steering:
             return value.decode(errors="ignore")
         if type(value) is int:
             return self._tokens.get(value, "")
-        if isinstance(value, (list, tuple)) and len(value) <= _MEMBERS_TRIED:
+        if isinstance(value, (list, tuple)) and len(value) <= _LONGEST_ROW:
             return self._glue.join(self._as_text(each) for each in value if isinstance(each, (str, bytes, int)))
         return ""
 

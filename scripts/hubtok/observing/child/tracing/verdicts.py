@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 from ..faults import shorten
 from .dependence import Dependence, ancestors, is_type_test, outermost_function
-from .rewriting import ATTEMPT, BLOCK, DIVISION, REPLACEMENT, SEARCH, TEST, Site
+from .rewriting import ATTEMPT, BLOCK, QUOTIENT, REMAINDER, REPLACEMENT, SEARCH, TEST, Site, swallows_errors
 
 _WAYS_TO_SKIP = ("continue", "return", "return None", "return []", "return ''")
 _NEVER = {
     BLOCK: "was never entered",
     ATTEMPT: "always raised",
     REPLACEMENT: "never replaced anything",
-    DIVISION: "always left a remainder",
+    REMAINDER: "was never 0",
+    QUOTIENT: "was always 0",
     SEARCH: "never found anything",
 }
 _A_NAME = re.compile(r"\w+(\.[lr]?strip\(\))?")
@@ -31,20 +32,23 @@ class Knowledge(NamedTuple):
 
 def unreached(site: Site, knowledge: Knowledge) -> dict[str, Any]:
     excuse = excuse_of(site, knowledge)
+    changes_ids = not excuse and "ids" in site.kinds
+    risk = "that could change ids" if changes_ids else "that could change decoded text, but no ids"
+    return {**_place(site), "reason": f"{_what_never_happened(site)}; {excuse or risk}", "changes_ids": changes_ids}
+
+
+def unsteady(site: Site) -> dict[str, Any]:
+    reason = "went both ways for one text, whose ids then differed; they depend on earlier calls or on chance"
+    return {**_place(site), "reason": reason, "changes_ids": True}
+
+
+def _place(site: Site) -> dict[str, Any]:
     shown = getattr(site.node, "pattern", site.node)  # A `case` has no line of its own.
     if site.kind in (BLOCK, ATTEMPT):
         code = site.source.split("\n")[shown.lineno - 1].strip()
     else:
         code = " ".join((ast.get_source_segment(site.source, shown) or "").split())
-    changes_ids = not excuse and "ids" in site.kinds
-    risk = "that could change ids" if changes_ids else "that could change decoded text, but no ids"
-    return {
-        "file": site.file,
-        "line": shown.lineno,
-        "code": shorten(code, 100),
-        "reason": f"{_what_never_happened(site)}; {excuse or risk}",
-        "changes_ids": changes_ids,
-    }
+    return {"file": site.file, "line": shown.lineno, "code": shorten(code, 100)}
 
 
 def _what_never_happened(site: Site) -> str:
@@ -82,11 +86,11 @@ def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
 
 
 def is_listed(site: Site) -> bool:
-    """A search that is itself a test is listed as that test, and a division only if it is tested."""
+    """A search that is itself a test is listed as that test, and a remainder only if it is tested."""
     if site.missing is None:
         return False
     is_test = getattr(site.node, "is_test", False)
-    if site.kind == DIVISION:
+    if site.kind == REMAINDER:
         return is_test or isinstance(site.node.parent, ast.Compare)
     return not (site.kind == SEARCH and is_test)
 
@@ -144,7 +148,7 @@ def _statements_after(statement: Any) -> list[Any]:
 
 
 def _only_raises(way: list[Any]) -> bool:
-    """A `raise` that the function itself may catch is a way to other ids."""
+    """A `raise` that the tokenizer itself may catch is a way to other ids."""
     if not way or not isinstance(way[-1], ast.Raise):
         return False
     if not all(isinstance(statement, (ast.Assign, ast.Expr)) for statement in way[:-1]):
@@ -153,9 +157,17 @@ def _only_raises(way: list[Any]) -> bool:
 
 
 def _may_be_caught(node: Any) -> bool:
+    """Around the node, or around a call of its function in the same module."""
+    *_, module = ancestors(node)
+    name = getattr(outermost_function(node), "name", None)
+    calls = [each for each in ast.walk(module) if isinstance(each, ast.Call) and name]
+    places = [node, *(call for call in calls if name in (getattr(call.func, key, "") for key in ("id", "attr")))]
+    return any(map(_is_in_attempt, places))
+
+
+def _is_in_attempt(node: Any) -> bool:
     path = [node, *ancestors(node)]
-    attempts = [outer for inner, outer in zip(path, path[1:]) if isinstance(outer, ast.Try) and inner in outer.body]
-    return any(not isinstance(handler.body[-1], ast.Raise) for attempt in attempts for handler in attempt.handlers)
+    return any(swallows_errors(outer) and inner in outer.body for inner, outer in zip(path, path[1:]))
 
 
 def _is_asserted(node: Any) -> bool:
