@@ -24,8 +24,14 @@ def _fewest(self, text):
         best.append(min((best[start] + [text[start:end]] for start in starts), key=len))
     return best[-1]
 
-def _convert_token_to_id(self, token):
-    return TOKENS.index(token) if token in TOKENS else 1
+def _switch_to_input_mode(self):
+    self._end = 2
+
+def _switch_to_target_mode(self):
+    self._end = 0
+
+def build_inputs_with_special_tokens(self, token_ids_0, token_ids_1=None):
+    return [*token_ids_0, *(token_ids_1 or []), getattr(self, "_end", 2)]
 '''
 TWO_UNKNOWN_TOKENS = """
 def _tokenize(self, text):
@@ -50,8 +56,8 @@ def from_pretrained(cls, folder, *args, **kwargs):
     tokenizer = cls()
     with open(os.path.join(folder, "tokenizer_config.json")) as file:
         tokenizer._motif = re.compile(json.load(file)["motif"])
-    with open(os.path.join(folder, "tables", "mask.txt")) as file:
-        tokenizer._mask = file.read().strip()
+    with open(os.path.join(folder, "tables", "mask_vocab.json")) as file:
+        tokenizer._mask = min(json.load(file))
     return tokenizer
 
 def _prepared(self, text):
@@ -146,6 +152,7 @@ def test_a_rule_that_parses_fields_takes_the_fewest_tokens_and_pads_to_an_even_l
     result = adopted(tmp_path, FIELDS_IN_FEWEST_TOKENS, module=with_tokens("AC", "CGT"))
     tok = loaded(result, "python")
     assert tok(["ACGT", "G3", "AC;T"])["input_ids"] == [[3, 9, 2], [5, 5, 5, 0, 2], [8, 6, 2]]
+    assert tok(text_target="ACGT")["input_ids"] == [3, 9, 0]
     assert '"""A field is letters' in (result.folder / result.code).read_text()
 
 
@@ -168,7 +175,7 @@ def test_stripping_a_prefix_of_no_roles_and_a_dropped_second_text_need_neither_c
 
 @pytest.mark.slow
 def test_a_class_that_its_own_from_pretrained_builds(tmp_path):
-    files = {"tables/mask.txt": "N\n"}
+    files = {"tables/mask_vocab.json": {"[PAD]": 5, "N": 0}}
     (tmp_path / "old/tables").mkdir(parents=True)
     result = adopted(tmp_path, BUILT_BY_ITS_LOADER, config={"motif": "CG+"}, files=files)
     tok = pickle.loads(pickle.dumps(loaded(result, "python")))

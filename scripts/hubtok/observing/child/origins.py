@@ -15,7 +15,8 @@ from .subject import Subject
 _BASES = ["PreTrainedTokenizer", "PythonBackend", "PreTrainedTokenizerFast", "TokenizersBackend"]
 _BASES += ["PreTrainedTokenizerBase", "SpecialTokensMixin", "PushToHubMixin"]
 _METHODS_WITH_KEYWORDS = ("__call__", "encode", "tokenize", "decode", "_decode", "batch_decode")
-_CALLED_BY_PIPELINES = ("_build_translation_inputs", "_decode_asr")
+# transformers calls these if a class has them, so no base class need have them.
+_HOOKS = ("_switch_to_input_mode", "_switch_to_target_mode", "_build_translation_inputs", "_decode_asr")
 _FLAGS = ("lstrip", "rstrip", "single_word")
 
 
@@ -34,7 +35,7 @@ def origins(subject: Subject) -> dict[str, Any]:
     return {
         "classes": [[kind.__module__, kind.__name__] for kind in own],
         "names": dir(tok),
-        "base_names": sorted({*_CALLED_BY_PIPELINES, *inherited}),
+        "base_names": sorted({*_HOOKS, *inherited}),
         "transformers": str(Path(transformers.__file__).parent),
         "search_path": sys.path,
         "imported": sorted({name.partition(".")[0] for name in sys.modules}),

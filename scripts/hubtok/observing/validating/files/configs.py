@@ -27,8 +27,8 @@ _CLASSES_OF_VERSION_5 = ("TokenizersBackend", "SentencePieceBackend", "PythonBac
 @check("files.parse", "Mend the file at that place, and save it as UTF-8 without a BOM.")
 def files_parse(folder: Folder) -> Iterator[Fault]:
     """The JSON files and the tokenizer's modules parse as transformers reads them."""
-    source = folder.spec.vocab.file if folder.spec else None
-    documents = [name for name in folder.names if name in OBJECTS or (name.endswith("vocab.json") and name != source)]
+    vocabularies = {name for name in folder.names if name.endswith("vocab.json")} - folder.sources
+    documents = [name for name in folder.names if name in OBJECTS or name in vocabularies]
     for name in (*documents, *modules_of(folder)):
         if (folder.path / name).stat().st_size <= MAX_FILE_BYTES and (problem := _problem(folder, name)):
             place, got = problem

@@ -67,6 +67,13 @@ class Folder:
         return [name.removeprefix(f"{self.target.repo_id}--") for name in names]
 
     @cached_property
+    def sources(self) -> set[str | None]:
+        """The data files of the spec and of its kept code. transformers does not read those."""
+        if self.spec is None:
+            return set()
+        return {self.spec.vocab.file, *(self.spec.code.files.values() if self.spec.code else ())}
+
+    @cached_property
     def model_size(self) -> int | None:
         return vocab_size(self.json(MODEL_CONFIG))
 
@@ -101,11 +108,10 @@ class Folder:
 
     def _vocabularies(self, backend: dict[str, Any]) -> dict[str, list[tuple[Any, Any]]]:
         """Vocabulary files whose ids are certain: a spec or a module may number its own files as it likes."""
-        source = self.spec.vocab.file if self.spec else None
         found = {
             name: _pairs(self.json(name))
             for name in self.names
-            if name.endswith("vocab.json") and name != source and not name.startswith(("target_", "tgt_"))
+            if name.endswith("vocab.json") and name not in self.sources and not name.startswith(("target_", "tgt_"))
         }
         if "vocab.txt" in self.names and not self.spec:
             lines = self.text("vocab.txt").removesuffix("\n").split("\n")
