@@ -63,3 +63,15 @@ def test_a_start_token_that_only_4_adds_is_not_lost(tmp_path):
     result = hubtok.diff(write(tmp_path / "old", files), write(tmp_path / "new", without))
     (wrapped,) = [each for each in result.differences if each.id == "ids.wrapped:own"]
     assert (result.transformers, wrapped.old, wrapped.new) == ("4.57.6", "[1]", "[]")
+
+
+@pytest.mark.exhaustive
+def test_a_bundle_is_also_tried_on_the_only_version_that_the_old_one_loads_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("HUBTOK_PROBES", "few")
+    old = dna(tmp_path / "old", "from transformers import TFPreTrainedModel as _Model")
+    module = '"""To change it, run `hubtok render`."""\n' + MODULE
+    new = tiny(tmp_path / "new", "from transformers import TokenizersBackend as _Backend", module=module)
+    result = hubtok.diff(old, new)
+    (failure,) = [each for each in result.differences if each.changes_input]
+    assert (result.transformers, failure.kind) == ("4.57.6", "load.new")
+    assert failure.example.endswith("# on transformers 4.57.6")

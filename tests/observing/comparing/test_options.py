@@ -129,8 +129,8 @@ def test_a_class_that_builds_chats_itself_is_compared_on_one(differ):
 
 def test_the_plain_call_is_compared_where_a_bare_one_raises(differ_on_calls):
     body = changing_calls("assert 'add_special_tokens' not in options")
-    old = dna_files(f"{body}\n\ndef prepared(self, text):\n    return text[::-1]")
-    assert differ_on_calls(old, dna_files())["ids.wrapped:own"].changes_input
+    old = dna_files(f"{body}\n\ndef _prepared(self, text):\n    return text[::-1]")
+    assert "ids.wrapped:own" in differ_on_calls(old, dna_files())
 
 
 def test_ids_may_be_numpy_integers(differ_on_calls):

@@ -96,14 +96,6 @@ def test_the_command_reads_a_corpus_and_exits_0_if_all_is_allowed(tmp_path):
     assert (code, json.loads(out)["same"], json.loads(out)["corpus_lines"]) == (0, False, 1)
 
 
-@pytest.mark.exhaustive
-def test_a_class_that_loads_only_on_transformers_4_is_compared_there(tmp_path):
-    old = dna(tmp_path / "old", "from transformers import TFPreTrainedModel as _Model")
-    result = hubtok.diff(old, dna(tmp_path / "new"))
-    assert result.transformers == "4.57.6"
-    assert not any(each.kind.startswith(("load.", "ids.text")) for each in result.differences)
-
-
 @pytest.mark.slow
 def test_recent_characters_are_a_kind_of_their_own_and_hide_nothing(differ):
     """U+1DF9 is of Unicode 10, and `tokenizers` does not know that it goes before an acute accent."""

@@ -68,7 +68,7 @@ class Comparison:
         self.probes = len(self._tried) + len(lengths) - len(too_long)
         if left_out := self._left_out + too_long:
             count = f"{len(left_out):,} of the probes with {min(left_out):,} characters or more"
-            self.notes.append(f"It is slow on long texts, so there was no time for {count}.")
+            self.notes.append(f"The old tokenizer is slow on long texts, so there was no time for {count}.")
 
     def briefly(self) -> None:
         """Enough to tell whether two versions of transformers run one tokenizer alike."""

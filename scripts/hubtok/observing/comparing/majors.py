@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
+from packaging.version import Version
 from tokenizers import Tokenizer
 
 from hubtok.errors import ServiceError
@@ -18,13 +19,15 @@ from hubtok.observing.comparing.differences import Difference
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.comparing.tally import Tally
 from hubtok.observing.running.budget import WHOLE, chosen_budget
+from hubtok.observing.running.environments import OLDEST
 from hubtok.observing.running.origins import is_generated
 from hubtok.observing.running.process import Probe
+from hubtok.observing.running.requirements import python_to_run
 from hubtok.observing.running.sides import OLDER_VERSIONS, Setup, Side, Unusable, open_side, working_side
 from hubtok.observing.running.staging import tokenizer_alone
 from hubtok.progress import Progress
 
-_NEWEST_OF_4 = OLDER_VERSIONS[0]
+_NEWEST_OF_4, _OLDEST_FOR_BUNDLES, _ = OLDER_VERSIONS
 
 
 def trained_side(stack: ExitStack, side: Side, setup: Setup, say: Progress) -> Side:
@@ -44,7 +47,9 @@ def trained_side(stack: ExitStack, side: Side, setup: Setup, say: Progress) -> S
     if on_4 is not None and disagreements:
         notes.append(_disagreement(on_4, side, disagreements))
     if against_file is not None:
-        notes.append(f"On transformers {side.version} it disagrees with its own {BACKEND}: {against_file}.")
+        notes.append(
+            f"On transformers {side.version} the old tokenizer disagrees with its own {BACKEND}: {against_file}."
+        )
 
     if against_file is not None and on_4 is not None and _disagreement_with_file(on_4) is None:
         return _take(on_4, side, f"that agrees with its {BACKEND}")
@@ -75,10 +80,10 @@ def _on_transformers_4(stack: ExitStack, side: Side, setup: Setup, say: Progress
         other = open_side(stack, side.target, replace(setup, version=_NEWEST_OF_4), say)
         failure = other.failure()
     except ServiceError as error:
-        side.learned.notes.append(f"It was not tried on transformers {_NEWEST_OF_4}. {error}")
+        side.learned.notes.append(f"The old tokenizer was not tried on transformers {_NEWEST_OF_4}. {error}")
         return None
     if failure is not None:
-        side.learned.notes.append(f"It does not load on transformers {_NEWEST_OF_4}: {failure.reason}.")
+        side.learned.notes.append(f"The old tokenizer does not load on transformers {_NEWEST_OF_4}: {failure.reason}.")
         return None
     return other
 
@@ -87,7 +92,7 @@ def _disagreement(on_4: Side, on_5: Side, differences: list[Difference]) -> str:
     first = min(differences, key=lambda each: (not each.changes_input, each.scope == "foreign"))
     kinds = ", ".join(dict.fromkeys(each.kind for each in differences))
     return (
-        f"It does not do the same on transformers {on_4.version} and {on_5.version} ({kinds}). "
+        f"The old tokenizer does not do the same on transformers {on_4.version} and {on_5.version} ({kinds}). "
         f"{first.example} gives {first.old} on {on_4.version}, and {first.new} on {on_5.version}."
     )
 
@@ -150,25 +155,31 @@ def _as_its_file(stack: ExitStack, side: Side) -> Side:
     return Side(side.target, probe, stack.enter_context(tree.on_disk()), learned=side.learned)
 
 
-def on_other_major(old: Side, new: Side) -> tuple[str | None, list[Difference]]:
-    """The version of the other major that the new tokenizer was tried on, and how it differs there.
+def on_other_major(old: Side, new: Side, say: Progress) -> tuple[str | None, list[Difference]]:
+    """The other version that the new tokenizer was tried on, if there is one, and how it differs there.
 
-    A bundle must give the trained ids everywhere. Any other tokenizer is held against the old one on that version.
+    A bundle must give the trained ids everywhere, and above all where the old one's users are. Any other tokenizer is
+    held against the old one on that version.
     """
-    other = old.learned.other_major
-    if other is None:
+    is_bundle = is_generated(new.target.tree)
+    elsewhere = old.learned.other_major
+    if old.version != new.version and (is_bundle or elsewhere):
+        elsewhere = old
+    if elsewhere is None:
         return None, []
-    elsewhere = other if old.version == new.version else old
-    baseline = old if is_generated(new.target.tree) else elsewhere
-    with Probe(elsewhere.probe.python, elsewhere.probe.timeout) as probe:
+    version, python = elsewhere.version, elsewhere.probe.python
+    if Version(version or "") < OLDEST:
+        version = _OLDEST_FOR_BUNDLES
+        python = python_to_run(new.target.tree, version, (), say)
+    with Probe(python, elsewhere.probe.timeout) as probe:
         moved = Side(new.target, probe, new.folder)
         try:
-            found = [each for each in differences_in_brief(baseline, moved) if each.changes_input]
+            found = differences_in_brief(old if is_bundle else elsewhere, moved)
         except Unusable as error:
             if error.side is not moved:
                 raise
             tally = Tally()
             tally.add("load.new", error.call, "-", error.reason)
             found = list(tally.differences())
-    remark = f"  # on transformers {elsewhere.version}"
-    return elsewhere.version, [replace(each, example=each.example + remark) for each in found]
+    remark = f"  # on transformers {version}"
+    return version, [replace(each, example=each.example + remark) for each in found if each.changes_input]

@@ -134,13 +134,13 @@ class _Run:
         uses = compare_uses(comparison.repertoire, new, usage, self._tally)
         self._note(interface=uses.changes)
         self._found.notes.extend(uses.notes)
-        self._compare_on_other_major()
+        self._compare_on_other_major(say)
 
-    def _compare_on_other_major(self) -> None:
+    def _compare_on_other_major(self, say: Progress) -> None:
         """Not if the answer is already that ids differ."""
         if any(each.changes_input and not each.allowed for each in self._tally.differences(self._allowances)):
             return
-        version, differences = on_other_major(self._old, self._new)
+        version, differences = on_other_major(self._old, self._new, say)
         for difference in differences:
             self._tally.add_if_new(difference)
         if version:
