@@ -25,6 +25,7 @@ def read_options() -> argparse.Namespace:
         help="a hand-written tokenizer, whose code is run, and the bundle that replaces it; may be repeated",
     )
     parser.add_argument("--before", type=Path, metavar="CHECKOUT", help="an earlier release, for the group `calls`")
+    parser.add_argument("--jobs", type=int, choices=(1, 2), default=2, help="how many bundles are measured at once")
     parser.add_argument("--write", action="store_true", help="put the tables of these groups in docs/performance.md")
     options = parser.parse_args()
     for folder in (folder for pair in options.against for folder in pair):
@@ -41,14 +42,15 @@ def main() -> int:
     setup = Setup.prepare({each for names in chosen.values() for each in names}, options.before)
     rows: dict[str, list[Row]] = {}
     for name, bundles in chosen.items():
-        group = GROUPS[name]
-        with ThreadPoolExecutor(group.at_once) as pool:
-            for found in pool.map(lambda bundle, group=group: list(group.measure(setup, bundle)), bundles):  # type: ignore[misc]
+        with ThreadPoolExecutor(1 if name == "cores" else options.jobs) as pool:
+            for found in pool.map(list, [GROUPS[name].measure(setup, bundle) for bundle in bundles]):
                 rows.setdefault(name, []).extend(found)
                 print(*map(report.line, found), sep="\n", file=sys.stderr)
         print(f"{name} is done after {time.monotonic() - start:.0f} s", file=sys.stderr)
     for original, bundle in options.against:
-        rows.setdefault("originals", []).extend(originals(setup, original.resolve(), bundle.resolve()))
+        found = list(originals(setup, original.resolve(), bundle.resolve()))
+        rows.setdefault("originals", []).extend(found)
+        print(*map(report.line, found), sep="\n", file=sys.stderr)
 
     machine = report.machine(setup.python)
     for name, found in rows.items():

@@ -97,19 +97,19 @@ def _resident(field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1000
 
 
-def stream(kind: str, folder: str, corpus: str, batch: float, totals: list[float]) -> dict[str, Any]:
+def stream(folder: str, corpus: str, batch: float, totals: list[float], kind: str = "transformers") -> dict[str, Any]:
     """The seconds that have been spent after loading and one short text, and then at each total of megabytes."""
-    batches = _batches(_texts(corpus, totals[-1]), round(totals[-1] / batch)) if totals else []
+    batches = _batches(_texts(corpus, totals[-1]), round(totals[-1] / batch))
     short, load = _texts(corpus, 0.01)[0][:50], _loader(kind)
     gc.collect()
     spent, tokenizer = _timed(lambda: load(Path(folder)))
     spent += _timed(lambda: tokenizer([short]))[0]
     seconds, digests = [spent], []
     for number, texts in enumerate(batches, 1):
-        more, rows = _timed(lambda texts=texts: tokenizer(texts)["input_ids"])  # type: ignore[misc]
+        more, result = _timed(partial(tokenizer, texts))
         spent += more
-        digests.append(_digest(rows))
-        del rows
+        digests.append(_digest(result["input_ids"]))
+        del result
         if number in [round(total / batch) for total in totals]:
             seconds.append(spent)
     return {"seconds": seconds, "digest": digests}

@@ -23,7 +23,7 @@ from templates.stand_ins import CHECKSUM, ENGINE_SETTINGS, WARM_UP, _Engine
 
 # What else takes the backend, or the tables, as long as so many characters take the backend.
 _CHARACTERS_PER_CALL = 100
-_CHARACTERS_PER_ADDED_TOKEN = 100
+_CHARACTERS_PER_ADDED_TOKEN = 40
 
 # Either the call is wrong, or a later library lacks something. Any other error, such as a timeout, is the caller's.
 _ERRORS_OF_A_LIBRARY = (AttributeError, ImportError, LookupError, NotImplementedError, TypeError, ValueError)

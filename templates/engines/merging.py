@@ -125,7 +125,7 @@ class _Lanes:
         self.size = np.ones(len(self.ids), np.int16)  # The cells that the token here covers.
         self.size_before = np.ones(len(self.ids), np.int16)  # Those that the token before it covers.
         # The rank of the pair that starts here, and then its place. So the least of a lane is its leftmost best pair.
-        self.priority = (ranks << _PLACE_BITS | places & _LAST_PLACE).T.ravel()
+        self.priority = (ranks << _PLACE_BITS | places).T.ravel()
 
     def best_pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """For each lane that has a merge left, the cell where its best pair starts, and that pair's rank."""

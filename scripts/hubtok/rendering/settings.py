@@ -15,6 +15,7 @@ _BYTE_SPELLINGS = {"hex": "<0x{:02X}>", "decimal": "{}", "char": "{:c}"}
 # Building the tables takes about as long as the backend takes for so many characters.
 _LEAST_WARM_UP = 20_000
 _WARM_UP_PER_TOKEN = 6
+_WARM_UP_PER_TOKEN_OF = {"greedy": 2, "words": 12}  # The backend is slow at the one, and fast at the other.
 
 
 def module_settings(family: Family, content: dict[str, Any], copied_files: list[str]) -> dict[str, Setting]:
@@ -123,7 +124,8 @@ def _of_accelerator(family: Family, content: dict[str, Any]) -> list[Setting]:
 
 
 def _warm_up(family: Family) -> int:
-    return _LEAST_WARM_UP + _WARM_UP_PER_TOKEN * len(family.vocabulary.ordinary)
+    per_token = _WARM_UP_PER_TOKEN_OF.get(family.spec.vocab.family, _WARM_UP_PER_TOKEN)
+    return _LEAST_WARM_UP + per_token * len(family.vocabulary.ordinary)
 
 
 def _firsts_and_lasts(ids: Iterable[int]) -> list[tuple[int, int]]:
