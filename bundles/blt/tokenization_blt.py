@@ -31,7 +31,6 @@ import warnings
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from functools import cached_property
 from itertools import groupby, takewhile
 from logging import getLogger
 from pathlib import Path
@@ -885,7 +884,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
 
 # What else takes the backend, or the tables, as long as so many characters take the backend.
 _CHARACTERS_PER_CALL = 100
-_CHARACTERS_PER_ADDED_TOKEN = 100
+_CHARACTERS_PER_ADDED_TOKEN = 40
 
 # Either the call is wrong, or a later library lacks something. Any other error, such as a timeout, is the caller's.
 _ERRORS_OF_A_LIBRARY = (AttributeError, ImportError, LookupError, NotImplementedError, TypeError, ValueError)
@@ -1638,12 +1637,24 @@ def _strings_in(source: bytes) -> list[bytes]:
     return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
 
 
+def _built_on_first_use(build: Callable[[Any], Any]) -> Any:
+    """As `functools.cached_property`, whose lock would keep the class from being pickled."""
+
+    def get(engine: _BaseEngine) -> Any:
+        if build.__name__ not in engine.tables:
+            engine.tables[build.__name__] = build(engine)
+        return engine.tables[build.__name__]
+
+    return property(get)
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
         """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
+        self.tables: dict[str, Any] = {}
         self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
@@ -1662,7 +1673,7 @@ class _BaseEngine:
         tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
         return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
-    @cached_property
+    @_built_on_first_use
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
         spellings = self.spellings()

@@ -33,7 +33,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from functools import cached_property
 from itertools import chain, count, groupby, islice, takewhile
 from logging import getLogger
 from pathlib import Path
@@ -879,7 +878,7 @@ ENGINE_SETTINGS: dict[str, Any] = {
 
 # What else takes the backend, or the tables, as long as so many characters take the backend.
 _CHARACTERS_PER_CALL = 100
-_CHARACTERS_PER_ADDED_TOKEN = 100
+_CHARACTERS_PER_ADDED_TOKEN = 40
 
 # Either the call is wrong, or a later library lacks something. Any other error, such as a timeout, is the caller's.
 _ERRORS_OF_A_LIBRARY = (AttributeError, ImportError, LookupError, NotImplementedError, TypeError, ValueError)
@@ -1649,12 +1648,24 @@ def _strings_in(source: bytes) -> list[bytes]:
     return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
 
 
+def _built_on_first_use(build: Callable[[Any], Any]) -> Any:
+    """As `functools.cached_property`, whose lock would keep the class from being pickled."""
+
+    def get(engine: _BaseEngine) -> Any:
+        if build.__name__ not in engine.tables:
+            engine.tables[build.__name__] = build(engine)
+        return engine.tables[build.__name__]
+
+    return property(get)
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
         """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
+        self.tables: dict[str, Any] = {}
         self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
@@ -1673,7 +1684,7 @@ class _BaseEngine:
         tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
         return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
-    @cached_property
+    @_built_on_first_use
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
         spellings = self.spellings()
@@ -1919,7 +1930,7 @@ class _Lanes:
         self.size = np.ones(len(self.ids), np.int16)  # The cells that the token here covers.
         self.size_before = np.ones(len(self.ids), np.int16)  # Those that the token before it covers.
         # The rank of the pair that starts here, and then its place. So the least of a lane is its leftmost best pair.
-        self.priority = (ranks << _PLACE_BITS | places & _LAST_PLACE).T.ravel()
+        self.priority = (ranks << _PLACE_BITS | places).T.ravel()
 
     def best_pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """For each lane that has a merge left, the cell where its best pair starts, and that pair's rank."""
@@ -2072,11 +2083,11 @@ class _PiecewiseEngine(_BaseEngine):
     def merged_by_backend(self, pieces: list[bytes]) -> list[list[int]]:
         raise NotImplementedError
 
-    @cached_property
+    @_built_on_first_use
     def free_cuts(self) -> _FreeCuts:
         return _FreeCuts(list(self.token_bytes.values()))
 
-    @cached_property
+    @_built_on_first_use
     def merger(self) -> _Merger:
         id_of = {token: token_id for token_id, token in enumerate(_strings_in(self.vocabulary_json))}
         halves = _strings_in(self.merges_json)
@@ -2278,7 +2289,7 @@ class _Engine(_SentencePieceEngine, _PiecewiseEngine):
     def segments(self, text: bytes) -> _Segments:
         return _segments_from(self.free_cuts.find(text) & _starts_character(np.frombuffer(text, np.uint8)))
 
-    @cached_property
+    @_built_on_first_use
     def id_of_character(self) -> np.ndarray:
         """By code point. It is -1 for one that is no token."""
         ids = np.full(0x110000, -1, np.int32)

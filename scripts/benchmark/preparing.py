@@ -149,7 +149,7 @@ def _write_for_tiktoken(found: FoundFile, folder: Path) -> None:
 def stock_form(folder: Path, sample: list[str]) -> Path:
     """A folder that `AutoTokenizer` loads with the stock class, in the fastest form that has the bundle's ids.
 
-    A bundle's tokenizer.json may split words only for `word_ids`, which slows it. A plain file does not.
+    A bundle's tokenizer.json may be slower than a plain one, for the sake of `word_ids` or of streaming.
     """
     stock = ENVS / "bench-stock" / folder.name
     stock.mkdir(parents=True, exist_ok=True)
@@ -168,8 +168,11 @@ def stock_form(folder: Path, sample: list[str]) -> Path:
         json.dumps({"model": {"type": "BPE", "vocab": {}, "merges": []}, "pre_tokenizer": plain})
     ).pre_tokenizer
     plain_ids, plain_seconds = _tried(backend, sample)
-    if plain_ids == ids and plain_seconds < seconds:
-        source = json.dumps({**content, "pre_tokenizer": plain}, indent=2, ensure_ascii=False)
+    changes = {"pre_tokenizer": plain} if plain_ids == ids and plain_seconds < seconds else {}
+    if "streams = true" in (folder / "hubtok.toml").read_text("utf-8"):
+        changes["decoder"] = {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, {"type": "Fuse"}]}
+    if changes:
+        source = json.dumps({**content, **changes}, indent=2, ensure_ascii=False)
     (stock / "tokenizer.json").write_text(source, "utf-8")
     return stock
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from functools import cached_property
-from typing import Union
+from collections.abc import Callable
+from typing import Any, Union
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -34,12 +34,24 @@ def _strings_in(source: bytes) -> list[bytes]:
     return source.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022").split(b'"')[1::2]
 
 
+def _built_on_first_use(build: Callable[[Any], Any]) -> Any:
+    """As `functools.cached_property`, whose lock would keep the class from being pickled."""
+
+    def get(engine: _BaseEngine) -> Any:
+        if build.__name__ not in engine.tables:
+            engine.tables[build.__name__] = build(engine)
+        return engine.tables[build.__name__]
+
+    return property(get)
+
+
 class _BaseEngine:
     """The plainest engine, which leaves all encoding to the backend. A family overrides what it can do faster."""
 
     def __init__(self, backend: Tokenizer, model_json: bytes) -> None:
         """`model_json` is the backend's model, as in tokenizer.json. To ask for each token would be slower."""
         self.backend = _bare_copy(backend)
+        self.tables: dict[str, Any] = {}
         self.vocabulary_json, _, self.merges_json = model_json.partition(b',"vocab":')[2].partition(b',"merges":[')
 
     def encode(self, texts: list[bytes]) -> list[Row]:
@@ -58,7 +70,7 @@ class _BaseEngine:
         tokens = json.loads(b'["' + b'","'.join(_strings_in(self.vocabulary_json)) + b'"]')
         return {token_id: tokens[token_id] for first, last in ORDINARY_IDS for token_id in range(first, last + 1)}
 
-    @cached_property
+    @_built_on_first_use
     def token_bytes(self) -> dict[int, bytes]:
         """The UTF-8 bytes that each ordinary token stands for. Decoding joins them."""
         spellings = self.spellings()

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from templates.engines.base import Row
+from templates.engines.base import Row, _built_on_first_use
 from templates.engines.letters import _code_points, _LetterEngine, _table_by_code_point
 
 _FEWEST_WINDOWS_FOR_NUMPY = 200
@@ -48,7 +47,7 @@ class _KmerEngine(_LetterEngine):
             rows += self.cut_in_numpy([text.decode() for text in texts[start : start + _TEXTS_AT_ONCE]])
         return rows
 
-    @cached_property
+    @_built_on_first_use
     def id_of_number(self) -> np.ndarray:
         fits_int16 = max(self.unknown_id, *self.ids.values()) < 2**15  # Lists are made faster from those.
         table = np.full(self.base**self.k, self.unknown_id, np.int16 if fits_int16 else np.int32)

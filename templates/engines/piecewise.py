@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from templates.engines.base import Row, _BaseEngine, _strings_in
+from templates.engines.base import Row, _BaseEngine, _built_on_first_use, _strings_in
 from templates.engines.flat_rows import _FlatRows
 from templates.engines.free_cuts import _FreeCuts
 from templates.engines.merging import _CELLS_AT_ONCE, _WIDEST_LANE, _Merger
@@ -56,11 +55,11 @@ class _PiecewiseEngine(_BaseEngine):
     def merged_by_backend(self, pieces: list[bytes]) -> list[list[int]]:
         raise NotImplementedError
 
-    @cached_property
+    @_built_on_first_use
     def free_cuts(self) -> _FreeCuts:
         return _FreeCuts(list(self.token_bytes.values()))
 
-    @cached_property
+    @_built_on_first_use
     def merger(self) -> _Merger:
         id_of = {token: token_id for token_id, token in enumerate(_strings_in(self.vocabulary_json))}
         halves = _strings_in(self.merges_json)

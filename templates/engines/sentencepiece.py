@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from templates.engines.base import Row, _ids_by
+from templates.engines.base import Row, _built_on_first_use, _ids_by
 from templates.engines.flat_rows import _FlatRows
 from templates.engines.free_cuts import _segments_from
 from templates.engines.piecewise import _PiecewiseEngine
@@ -74,7 +73,7 @@ class _Engine(_SentencePieceEngine, _PiecewiseEngine):
     def segments(self, text: bytes) -> _Segments:
         return _segments_from(self.free_cuts.find(text) & _starts_character(np.frombuffer(text, np.uint8)))
 
-    @cached_property
+    @_built_on_first_use
     def id_of_character(self) -> np.ndarray:
         """By code point. It is -1 for one that is no token."""
         ids = np.full(0x110000, -1, np.int32)
