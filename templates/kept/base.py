@@ -8,11 +8,9 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from transformers import PreTrainedTokenizerBase
-
 from templates.kept.decoding import _KeptDecoding
 from templates.kept.encoding import _KeptEncoding
-from templates.kept.roles import _KEPT_ROLES
+from templates.kept.roles import _KEPT_ROLES, _StockBaseClass
 
 # The arguments that become attributes of the same name.
 _KEPT_SETTINGS = (
@@ -71,7 +69,7 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
         given = {name: getattr(self, name) for name in ("padding_side", "truncation_side", "model_input_names")}
         for name in arguments.keys() & {*_KEPT_SETTINGS, *_OTHER_STOCK_ARGUMENTS, "name_or_path"}:
             given[name] = arguments[name]
-        for name, value in vars(PreTrainedTokenizerBase(**given)).items():
+        for name, value in vars(_StockBaseClass(**given)).items():
             if name in (*_KEPT_SETTINGS, "name_or_path"):
                 with suppress(AttributeError):  # The kept class may have made it a property with no setter.
                     setattr(self, name, value)

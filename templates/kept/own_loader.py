@@ -5,11 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from transformers import PreTrainedTokenizerBase
-
 from templates.kept.arguments import _accepted_by, _argument_value
 from templates.kept.base import _KeptBase
 from templates.kept.building import _KeptBuilding, _tokens_of_spec
+from templates.kept.roles import _StockBaseClass
 from templates.kept.stand_ins import KEPT_ARGUMENTS, KEPT_FILES
 
 
@@ -22,7 +21,7 @@ class _KeptOwnLoader(_KeptBase):
         bases = type(self).__mro__
         kept_class: Any = bases[bases.index(_KeptBuilding) + 1]
         loaded = kept_class.from_pretrained(folder, **changed)
-        if isinstance(loaded, PreTrainedTokenizerBase) and not isinstance(loaded, _KeptBase):
+        if isinstance(loaded, _StockBaseClass) and not isinstance(loaded, _KeptBase):
             raise TypeError(f"from_pretrained of the kept class must return that class, not {type(loaded).__name__}.")
         # Both share their attributes, since one of those may refer to the loaded object.
         vars(loaded).update({**vars(self), **vars(loaded)})

@@ -6,7 +6,9 @@ from typing import Any
 
 import transformers
 
+# In the module, the usual names of these two are those of the kept code's base class.
 _StockPythonClass: Any = transformers.PreTrainedTokenizer
+_StockBaseClass: Any = transformers.PreTrainedTokenizerBase
 _KEPT_ROLES = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 # The names in transformers 4 and 5 of the list of special tokens that have no role.
 _LIST_NAMES = ("additional_special_tokens", "extra_special_tokens")

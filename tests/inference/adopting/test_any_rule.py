@@ -68,10 +68,10 @@ import json
 import os
 
 import numpy
-from transformers import PreTrainedTokenizer
+from transformers import PreTrainedTokenizerBase
 
 
-class Plain(PreTrainedTokenizer):
+class Plain(PreTrainedTokenizerBase):
     def __init__(self, vocab=None, **kwargs):
         self.vocab = vocab or {}
 
