@@ -8,14 +8,14 @@ from templates.stand_ins import INVALID_UTF8, MISSING_BYTES, MODEL_TYPE
 
 # A visible byte is spelled as the character of that code. The others are spelled U+0100 and on, in their order.
 _RESPELLED = {byte: chr(256 + place) for place, byte in enumerate([*range(33), *range(127, 161), 173])}
-_BYTE_OF_LETTER = {_RESPELLED.get(byte, chr(byte)): bytes([byte]) for byte in range(256)}
+_BYTE_OF_LETTER = {_RESPELLED.get(byte, chr(byte)): byte for byte in range(256)}
 
 
 class _ByteStrings(_InvalidUtf8, _Loading):
     _byte_tokens = list(_BYTE_OF_LETTER)
 
     def _bytes_of_token(self, token: str) -> bytes:
-        return b"".join(_BYTE_OF_LETTER.get(letter) or letter.encode() for letter in token)
+        return b"".join(bytes([_BYTE_OF_LETTER[char]]) if char in _BYTE_OF_LETTER else char.encode() for char in token)
 
     def _needs_mending(self, text: str) -> bool:
         """This backend replaces invalid bytes just as Python does."""

@@ -1,6 +1,7 @@
 """Loading through AutoTokenizer, with the bundle's code and without."""
 
 import json
+import logging
 import shutil
 
 import pytest
@@ -43,6 +44,12 @@ def test_optional_code_is_run_only_with_the_flag(name, model_type, loaded, auto,
     stock, own = auto(folder), auto(folder, trust_remote_code=True)
     assert (is_stock(stock), is_stock(own)) == (True, False)
     assert stock.encode(TEXT) == own.encode(TEXT) == loaded(name).naive.ids(TEXT)
+
+
+def test_optional_code_loads_with_no_warning_of_another_class(auto, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
+    assert not is_stock(auto(BUNDLES / "smiles", trust_remote_code=True))
+    assert "tokenizer class" not in caplog.text
 
 
 @pytest.mark.slow

@@ -1,10 +1,14 @@
 """The sections of a module, imported as they are and joined."""
 
 import ast
+import marshal
+import pickletools
+import sys
 from collections import Counter
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 
+import cloudpickle
 import numpy as np
 import pytest
 from hypothesis import given
@@ -41,12 +45,28 @@ def constants_of(code):
         yield from constants_of(constant) if isinstance(constant, CodeType) else [constant]
 
 
+def bytes_in_pickle_of(code, monkeypatch):
+    """cloudpickle takes a class by value if it cannot be imported, as vLLM and Ray have it do."""
+    module = ModuleType("travelling")
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, module.__name__, module)
+        exec(code, vars(module))
+    pickled = cloudpickle.dumps(getattr(module, *module.__all__))
+    return Counter(value for _, value, _ in pickletools.genops(pickled) if type(value) is bytes and len(value) == 1)
+
+
 @each_module
-def test_a_module_pickles_alike_in_every_process(path):
-    """`datasets` hashes the class by value. A set's order, also inside transformers' lazy module, is not stable."""
+def test_a_class_travels_by_value_alike_from_source_and_from_a_pyc(path, monkeypatch):
+    """`datasets` hashes the class by value.
+
+    A set's order, also inside transformers' lazy module, is not stable. A constant of one byte is the same object as a
+    computed one only if the module was compiled in this process.
+    """
     source = path.read_text("utf-8")
-    assert not [value for value in constants_of(compile(source, path, "exec")) if isinstance(value, frozenset)]
+    code = compile(source, path, "exec")
+    assert not [value for value in constants_of(code) if isinstance(value, frozenset)]
     assert "\nimport transformers\n" not in source
+    assert bytes_in_pickle_of(code, monkeypatch) == bytes_in_pickle_of(marshal.loads(marshal.dumps(code)), monkeypatch)
 
 
 @each_module
