@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import transformers
+
 from templates.kept.arguments import _comparable
 from templates.kept.stand_ins import FIXED_ARGUMENTS
 
@@ -37,4 +39,5 @@ def _checked_method(name: str) -> Any:
 
 
 for _name in (*_ENCODING_METHODS, *_DECODING_METHODS):
-    setattr(_KeptChecks, _name, _checked_method(_name))
+    if hasattr(transformers.PreTrainedTokenizerFast, _name):  # transformers 5 has no `encode_plus`.
+        setattr(_KeptChecks, _name, _checked_method(_name))
