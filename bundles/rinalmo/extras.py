@@ -8,7 +8,10 @@ from tokenizers import Tokenizer
 
 
 class RiNALMoExtras:
-    """The original's arguments, in their order. A `vocab_file` with other tokens or ids replaces the vocabulary."""
+    """Keeps the arguments of RiNALMo's hand-written tokenizer, in their order.
+
+    With RiNALMo's usual vocab.json, tokenizer.json is used as it is. Any other `vocab_file` replaces its vocabulary.
+    """
 
     def __init__(
         self: Any,
@@ -30,6 +33,7 @@ class RiNALMoExtras:
             return
         if not isinstance(vocab, dict) or set(vocab.values()) != set(range(len(vocab))) or "<unk>" not in vocab:
             raise ValueError(f"{vocab_file} must map tokens, <unk> among them, to the ids from 0 up, with no gap.")
+        # Start again with the new backend, and without the special tokens' old ids.
         kwargs.update(tokenizer_object=self._backend_for(vocab), added_tokens_decoder={})
         super().__init__(**kwargs)
 
@@ -45,6 +49,7 @@ class RiNALMoExtras:
         content["model"]["vocab"] = vocab
 
         # Letters go to upper case, and U to T. A change matters only if it involves a token or changes the length.
+        # tokenizers has no normalizer for upper case, so each is a step. No character past U+1FFFF has a case.
         upper = {char: char.upper().replace("U", "T") for char in map(chr, range(0x20000))}
         changes = [(old, new) for old, new in upper.items() if new != old and (len(new) > 1 or {old, new} & set(vocab))]
         steps = [{"type": "Replace", "pattern": {"String": old}, "content": new} for old, new in changes]

@@ -1,4 +1,4 @@
-"""SmallPiecesTokenizer, for transformers 4.46 or later.
+"""SmallPiecesTokenizer, for transformers 4.46 or later and Python 3.9 or later.
 
 A SentencePiece BPE model splits the text into 796 pieces. A character that has no piece is its bytes.
 
@@ -6,18 +6,34 @@ A SentencePiece BPE model splits the text into 796 pieces. A character that has 
     special tokens   "<unk>"=0  "<s>"=1  "</s>"=2  "<pad>"=3  "<image>"=800
     a text           "<s> $A"
     a pair           "<s> $A <s> $B"
+    decoding         Tokens are joined with nothing between them.
 
 tokenizer.json holds all of that. transformers' "stock class", `PreTrainedTokenizerFast`, loads it as a "backend", a
-`tokenizers.Tokenizer`, which defines the ids. This file extends the stock class, in these parts:
+`tokenizers.Tokenizer`, and gives a text the same ids without this file. What this file adds is in these parts:
 
-    settings         Plain values, for the code below.
-    core             Loads, saves and answers alike on every version of transformers. Each section mends one thing.
-    accelerator      Gives the same answers sooner. You need not read it.
-    the class        Joins these. Each of its bases overrides methods of those listed after it.
+    core             Shared by many tokenizers. Each of its sections mends one thing in the stock class:
+      sharing        Threads and forked processes can share it, with no "Already borrowed" error.
+      loading        It loads by `from_pretrained` or by a call of the class, with all of tokenizer.json.
+      saving         A copy that transformers 5 saves loads on 4, and the other way round.
+      optional code  A copy names the stock class, so that it loads without `trust_remote_code` too.
+      copied files   A saved copy has the source files too, such as the vocabulary that llama.cpp reads.
+      named tokens   The model's own special tokens, such as `image_token`, are attributes on every version.
+      encoding       `tokenize`, `encode` and a call agree, and leave no truncation or padding behind to be saved.
+      empty pair     A text with an empty second text is a pair, as it is in a batch.
+      decoding       `decode` takes lists, tensors and batches, and leaves out an id that no token has, such as -100.
+      added tokens   An added token is found in a text, and decoded, exactly as it was given.
+      new words      An added word takes the space before it, as in the stock class.
+      spellings      A token's name is never mistaken for its text, which would give a wrong id in silence.
+      invalid utf8   Half a character decodes as INVALID_UTF8 says, and spoils no text around it.
+      byte fallback  The bytes of each token, for decoding.
+      template       It has `build_inputs_with_special_tokens` and the like, which transformers 5 has dropped.
+      bos and eos    `add_bos_token` and `add_eos_token` mean the same on transformers 4 and 5.
+    accelerator      A second, faster way to the same answers, in Python and numpy. It is over half of this file.
+    the class        Joins these, and has examples. Each of its bases overrides methods of those listed after it.
 
-It uses no network and starts no program, and it reads and writes only the tokenizer's own files. hubtok generated it:
-to change it, edit hubtok.toml and run `hubtok render`.
+It uses no network and starts no program, and it reads and writes only the tokenizer's own files.
 
+The tool hubtok generated it, and is not needed to use it. To change it, edit hubtok.toml and run `hubtok render`.
 `hubtok audit` checks, without running anything, that the core and the accelerator are hubtok's own, word for word.
 """
 
@@ -67,10 +83,10 @@ NAMED_TOKENS: dict[str, str] = {"image_token": "<image>"}
 # The files that are loaded and saved, beside tokenizer_config.json.
 FILES: dict[str, str] = {"tokenizer_file": "tokenizer.json", "copied_file_1": "tokenizer.model"}
 
-# The kind of model in tokenizer.json. Another is refused.
+# The class that looks tokens up in tokenizer.json. A file with another is refused.
 MODEL_TYPE: str = "BPE"
 
-# What a lone surrogate in a text becomes, since UTF-8 cannot hold one. None makes it an error.
+# What half of a UTF-16 pair in a text becomes, since the backend raises on one. None makes it an error.
 LONE_SURROGATE: str | None = None
 
 # The ids of the tokens that text is split into, as (first, last). Special tokens are not among them.
@@ -79,7 +95,7 @@ ORDINARY_IDS: list[tuple[int, int]] = [(4, 799)]
 # The ids of tokens that are decoded, but that no text encodes to.
 RESERVED_IDS: list[tuple[int, int]] = []
 
-# The default of that argument of `decode`.
+# Whether `decode` skips them by default.
 SKIP_SPECIAL_TOKENS: bool = False
 
 # What decoding makes of invalid UTF-8: U+FFFD ("replace") or nothing ("ignore").
@@ -89,7 +105,9 @@ INVALID_UTF8: str = "replace"
 
 
 # --- core: sharing ---
-# One tokenizer may be used by many threads, forked and pickled.
+# Threads and forked processes can share it, with no "Already borrowed" error.
+#
+# The stock class keeps a call's truncation and padding in the backend. So calls take turns there, by a lock.
 
 
 class _Sharing(PreTrainedTokenizerFast):
@@ -100,7 +118,7 @@ class _Sharing(PreTrainedTokenizerFast):
         return {**self.__dict__, "cache": {}}
 
     def _backend_lock(self) -> RLock:
-        """It keeps other threads off the backend. Each process has its own, since a fork may copy one that is held."""
+        """Each process has its own, since a fork may copy one that is held. An inherited one is never used again."""
         locks: dict[int, RLock] = self.cache.setdefault("locks", {})
         process = os.getpid()
         if process not in locks:
@@ -112,7 +130,7 @@ class _Sharing(PreTrainedTokenizerFast):
 
 
 # --- core: loading ---
-# Loading, by `from_pretrained` or by calling the class. A missing or wrong tokenizer.json is a ValueError.
+# It loads by `from_pretrained` or by a call of the class, with all of tokenizer.json.
 
 
 class _Loading(_Sharing):
@@ -124,13 +142,13 @@ class _Loading(_Sharing):
         self.tokenizer_file = str(tokenizer_file or path)
         if "tokenizer_object" not in kwargs and not path.is_file():
             raise ValueError(f"{path} is missing. Keep the tokenizer.json that came with this tokenizer beside it.")
-        _use_names_of_version_4(kwargs)
+        _rename_extra_special_tokens(kwargs)
         # Given these two, transformers 5 would discard the template in tokenizer.json. So they are set afterwards.
         add_bos_token = kwargs.pop("add_bos_token", None)
         add_eos_token = kwargs.pop("add_eos_token", None)
         self._init_stock_class({**deepcopy(DEFAULTS), **kwargs})
         if "name_or_path" not in kwargs:  # `from_pretrained` passes it, with all of tokenizer_config.json.
-            self._make_up_for_config(path.with_name("tokenizer_config.json"), kwargs)
+            self._read_rest_of_config(path.with_name("tokenizer_config.json"), kwargs)
         self.add_bos_token = add_bos_token
         self.add_eos_token = add_eos_token
 
@@ -142,7 +160,7 @@ class _Loading(_Sharing):
                 raise
             raise ValueError(f"{self.tokenizer_file} is not a valid tokenizer.json: {error}. Restore it.") from None
         finally:
-            # Another tokenizer's file is refused, also where it has made the stock class fail.
+            # This is also checked after a failure, since an unsuitable file explains that best.
             if "_tokenizer" in vars(self) and "tokenizer_object" not in settings and (fault := self._fault_of_file()):
                 raise ValueError(f"{self.tokenizer_file} does not fit {type(self).__name__}: {fault}. Restore it.")
 
@@ -151,8 +169,8 @@ class _Loading(_Sharing):
             return f"its model is not {MODEL_TYPE}"
         return None
 
-    def _make_up_for_config(self, config_path: Path, arguments: dict[str, Any]) -> None:
-        """A class that is called directly still gets its chat template, and the special tokens that have no role."""
+    def _read_rest_of_config(self, config_path: Path, arguments: dict[str, Any]) -> None:
+        """A class that is called directly still gets its chat template and `additional_special_tokens`."""
         if "chat_template" not in arguments and config_path.is_file():
             self.chat_template = json.loads(config_path.read_bytes()).get("chat_template")
             if isinstance(self.chat_template, list):
@@ -170,14 +188,14 @@ class _Loading(_Sharing):
         return kwargs
 
 
-def _use_names_of_version_4(config: dict[str, Any]) -> None:
+def _rename_extra_special_tokens(config: dict[str, Any]) -> None:
     """transformers 5 lists special tokens under a name that crashes 4.57. It still reads the old name."""
     if isinstance(config.get("extra_special_tokens"), list):
         config["additional_special_tokens"] = config.pop("extra_special_tokens")
 
 
 # --- core: saving ---
-# Saving a copy that every version of transformers loads alike.
+# A copy that transformers 5 saves loads on 4, and the other way round.
 
 
 class _Saving(_Loading):
@@ -195,7 +213,7 @@ class _Saving(_Loading):
     def _make_portable(self, config: dict[str, Any]) -> None:
         """Put back what transformers 5 leaves out or renames."""
         config["added_tokens_decoder"] = {i: token.__getstate__() for i, token in self.added_tokens_decoder.items()}
-        _use_names_of_version_4(config)
+        _rename_extra_special_tokens(config)
         if isinstance(self.chat_template, str):
             config["chat_template"] = self.chat_template
         elif isinstance(self.chat_template, dict):
@@ -216,7 +234,7 @@ def _write_json(path: Path, content: Any) -> None:
 
 
 # --- core: optional code ---
-# tokenizer_config.json names the stock class, so that the tokenizer loads without `trust_remote_code` too.
+# A copy names the stock class, so that it loads without `trust_remote_code` too.
 
 
 class _OptionalCode(_Saving):
@@ -241,7 +259,7 @@ class _OptionalCode(_Saving):
 
 
 # --- core: copied files ---
-# Files that go with every saved copy, such as the vocabulary in the form that llama.cpp reads.
+# A saved copy has the source files too, such as the vocabulary that llama.cpp reads.
 
 _COPIED_FILES = {key: name for key, name in FILES.items() if key.startswith("copied_file_")}
 
@@ -269,7 +287,7 @@ class _CopiedFiles(_Saving):
 
 
 # --- core: named tokens ---
-# Roles of the model's own, such as `image_token`.
+# The model's own special tokens, such as `image_token`, are attributes on every version.
 
 
 class _NamedTokens(_Loading):
@@ -285,18 +303,20 @@ class _NamedTokens(_Loading):
 
 
 # --- core: encoding ---
-# Encoding is the stock class's. Each of its ways to the backend leads through `_call_backend`.
+# `tokenize`, `encode` and a call agree, and leave no truncation or padding behind to be saved.
+#
+# The stock class does the work. All its calls of the backend go through `_call_backend`.
 
 
 class _Encoding(_Sharing):
     def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
-        """A list of ids is put into the template, as by a tokenizer that is written in Python."""
+        """A list of ids is put into the template, as a slow tokenizer does."""
         if isinstance(text, (list, tuple)) and text and isinstance(text[0], int):
             return self.prepare_for_model(list(text), text_pair, *args, **kwargs)["input_ids"]
         return super().encode(text, text_pair, *args, **kwargs)
 
     def tokenize(self, text: Any, pair: Any = None, add_special_tokens: bool = False, **kwargs: Any) -> list[str]:
-        """The tokens of the ids. The stock method may give the text that a token has matched, which is no token."""
+        """The stock method may give " <mask>" for a "<mask>" that takes the space before it."""
         if not isinstance(text, str):
             return super().tokenize(text, pair, add_special_tokens, **kwargs)
         return self._tokens_of(self.encode(text, text_pair=pair, add_special_tokens=add_special_tokens, **kwargs))
@@ -336,13 +356,13 @@ def _without_surrogates(text: Any) -> Any:
     if LONE_SURROGATE is None:
         text.encode()  # This raises UnicodeEncodeError, with the place.
         return text
-    if LONE_SURROGATE == "\ufffd":  # Two that make a pair become their character, as in tiktoken.
+    if LONE_SURROGATE == "\ufffd":  # Two that make a pair become their character.
         return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return LONE_SURROGATE.join(re.split("[\ud800-\udfff]", text))
 
 
 # --- core: empty pair ---
-# A text and an empty second text are a pair. The stock class takes them for one only in a batch.
+# A text with an empty second text is a pair, as it is in a batch.
 
 
 class _EmptyPair(_Encoding):
@@ -358,7 +378,7 @@ class _EmptyPair(_Encoding):
 
 
 # --- core: decoding ---
-# Decoding takes what any version of transformers takes. An id that no token has, such as -100, is left out.
+# `decode` takes lists, tensors and batches, and leaves out an id that no token has, such as -100.
 
 # `clean_up_tokenization_spaces` removes the space before each of these, and the one after a lone apostrophe.
 _ENDINGS_WITHOUT_SPACE = (".", "?", "!", ",", "' ", "n't", "'m", "'s", "'ve", "'re")
@@ -391,7 +411,9 @@ class _Decoding(_Sharing):
         rows = _plain_list(sequences)
         if rows and not _holds_rows(rows):  # What a flat list of ids means here depends on the version of transformers.
             return super().batch_decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
-        if type(self).decode is _Decoding.decode or type(self).batch_decode is not _Decoding.batch_decode:
+        overrides_decode = type(self).decode is not _Decoding.decode
+        overrides_batch_decode = type(self).batch_decode is not _Decoding.batch_decode
+        if overrides_batch_decode or not overrides_decode:
             return self._decode_rows(rows, skip_special_tokens, clean_up_tokenization_spaces)
         # A subclass has changed `decode` alone, and expects each row to go through it.
         if clean_up_tokenization_spaces is not None:
@@ -430,21 +452,23 @@ def _holds_rows(items: list[Any]) -> bool:
 
 
 # --- core: added tokens ---
-# An added token is found in a text as it was given, and decodes as it was given.
+# An added token is found in a text, and decoded, exactly as it was given.
 #
-# The stock class would normalize it, which can make two different tokens equal.
+# The stock class normalizes it. In a tokenizer that puts text in upper case, `add_tokens(["m6a"])` would then match
+# "M6A" too, and decode as that. Here "ordinary" tokens are the vocabulary's own, and "literal" ones are all others.
 
 
 class _LiteralTokens:
-    """The added and reserved tokens of a backend, which stand for their own text. Asking it for them is slow."""
+    """A cache of the added and reserved tokens, since asking the backend for thousands of them is slow."""
 
     def __init__(self, backend: Tokenizer) -> None:
         self.backend = backend
         self.next_id = backend.get_vocab_size(with_added_tokens=False)
         self.special_ids: set[int] = set()
-        self.normalized: dict[int, str] = {}  # Those with normalized=True, as a copy that the stock class saved has.
+        self.normalized: dict[int, str] = {}  # Those with normalized=True, which the stock class may have added.
         self.texts = {i: backend.id_to_token(i) or "" for first, last in RESERVED_IDS for i in range(first, last + 1)}
-        self.misread_ids = {i for i, text in self.texts.items() if not text.isascii()}  # By the backend's decoder.
+        # The backend may decode these wrongly: in their normalized form, or with "é" taken for the name of one byte.
+        self.misread_ids = {i for i, text in self.texts.items() if not text.isascii()}
         for token_id, token in backend.get_added_tokens_decoder().items():
             self.note(token_id, token)
 
@@ -470,12 +494,13 @@ class _AddedTokens(_Decoding, _Encoding):
             literal = self._literal_tokens()
             tokens = self._tokens_to_add(new_tokens, special_tokens)
             count = super().add_tokens(tokens, special_tokens)
-            for token in filter(str, tokens):
-                literal.note(self._tokenizer.token_to_id(token.content), token)
+            for token in tokens:
+                if token.content:
+                    literal.note(self._tokenizer.token_to_id(token.content), token)
         return count
 
     def _tokens_to_add(self, new_tokens: Any, special: bool) -> list[AddedToken]:
-        # A special token stays special. Otherwise the backend would treat it as both, and a saved copy as neither.
+        # A special token that is added again stays special. The stock class would lose that on saving.
         special_ids = self._literal_tokens().special_ids
         tokens = []
         for token in new_tokens:
@@ -494,7 +519,8 @@ class _AddedTokens(_Decoding, _Encoding):
         return tokens
 
     def _tokens_of(self, ids: list[int]) -> list[str]:
-        return list(map(self._literal_tokens().normalized.get, ids, super()._tokens_of(ids)))
+        as_given = self._literal_tokens().normalized
+        return [as_given.get(i, token) for i, token in zip(ids, super()._tokens_of(ids))]
 
     def _text_of(self, ids: list[int], skip_special_tokens: bool) -> str:
         literal = self._literal_tokens()
@@ -511,7 +537,7 @@ class _AddedTokens(_Decoding, _Encoding):
         return self._tokenizer.decoder.decode(tokens)
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
-        """A string that is no token is taken for text, since pipelines pass whole words."""
+        """Pipelines pass whole words too. A string that is not in the vocabulary is kept as it is."""
         ids = list(map(self._tokenizer.token_to_id, tokens))
         if None not in ids:
             return self._texts_of([ids], SKIP_SPECIAL_TOKENS)[0]
@@ -522,7 +548,7 @@ class _AddedTokens(_Decoding, _Encoding):
         return self._literal_tokens().texts[token_id]
 
     def _spell(self, text: str) -> list[str]:
-        """Tokens that the backend's decoder turns into that text."""
+        """Tokens that the backend's decoder turns into that text. A vocabulary of bytes overrides this."""
         return [text]
 
 
@@ -531,9 +557,10 @@ def _is_ordinary(token_id: int | None) -> bool:
 
 
 # --- core: new words ---
-# SentencePiece puts a space before the text after an added token. So an added word takes the space before it.
+# An added word takes the space before it, as in the stock class.
 #
-# That is what the stock class does, by normalizing the word. A tag such as "<tool>" is still found anywhere.
+# That is since SentencePiece puts a space before the text after an added token. A tag such as "<tool>" is still found
+# anywhere.
 
 
 class _NewWords(_AddedTokens):
@@ -555,9 +582,9 @@ class _NewWords(_AddedTokens):
 
 
 # --- core: spellings ---
-# This vocabulary spells some tokens otherwise than their text, as "Ġ" for a space or "65" for the byte "A".
+# A token's name is never mistaken for its text, which would give a wrong id in silence.
 #
-# The checks here keep a spelling and a text from being mixed up, which would give a wrong id in silence.
+# This vocabulary spells some tokens otherwise than their text, as "Ġ" for a space or "65" for the byte "A".
 
 
 class _Spellings(_AddedTokens, _Loading):
@@ -646,7 +673,7 @@ class _Spellings(_AddedTokens, _Loading):
 
 
 # --- core: invalid utf8 ---
-# A token can be part of a character, so ids can decode to invalid UTF-8. INVALID_UTF8 says what that becomes.
+# Half a character decodes as INVALID_UTF8 says, and spoils no text around it.
 
 
 class _InvalidUtf8(_AddedTokens):
@@ -684,7 +711,9 @@ class _InvalidUtf8(_AddedTokens):
 
 
 # --- core: byte fallback ---
-# Each token is text, with "▁" for a space, or one byte such as "<0x41>", as SentencePiece spells them.
+# The bytes of each token, for decoding.
+#
+# As in SentencePiece, a token is text, with "▁" for a space, or one byte such as "<0x41>".
 
 
 class _ByteFallback(_InvalidUtf8, _Loading):
@@ -709,9 +738,9 @@ class _ByteFallback(_InvalidUtf8, _Loading):
 
 
 # --- core: template ---
-# The template: the tokens that go around a text or a pair, such as BOS and EOS. The backend holds it.
+# It has `build_inputs_with_special_tokens` and the like, which transformers 5 has dropped.
 #
-# These methods put ids into it. The stock class lacks them in one version of transformers or another.
+# They follow the template, which is the backend's post-processor. In "<s> $A </s>", $A stands for the first text.
 
 
 class _Slot(NamedTuple):
@@ -742,7 +771,7 @@ class _Template(_Sharing):
         if second_ids is not None:
             ids_of["B"] = second_ids
         slots = []
-        for slot in _read_template(self._tokenizer, *ids_of):
+        for slot in _read_template(self._tokenizer, *ids_of.keys()):
             if slot.text is None:
                 slots.append(slot)
             else:
@@ -761,7 +790,10 @@ class _Template(_Sharing):
 
 
 def _read_template(backend: Tokenizer, *texts: str) -> list[_Slot]:
-    """That for "A", or for "A", "B". The backend's post-processor is given these, with ids that no real token has."""
+    """The template of one text ("A") or of a pair ("A", "B").
+
+    A post-processor cannot be asked for it. So it is run on one token for each text, with ids that no real token has.
+    """
     text_of_id = {2**31: "A", 2**31 + 1: "B"}
     probe = Tokenizer(models.WordLevel({text: token_id for token_id, text in text_of_id.items()}, "A"))
     if backend.post_processor is not None:
@@ -771,7 +803,10 @@ def _read_template(backend: Tokenizer, *texts: str) -> list[_Slot]:
 
 
 # --- core: bos and eos ---
-# `add_bos_token` and `add_eos_token` read and change the template. In the stock class they differ by version.
+# `add_bos_token` and `add_eos_token` mean the same on transformers 4 and 5.
+#
+# They read and change the template: `add_eos_token = False` turns "<s> $A </s>" into "<s> $A". BOS is handled as EOS
+# is, with the template read backwards.
 
 
 class _BosAndEos(_Sharing):
@@ -821,7 +856,7 @@ def _set_after_texts(template: list[_Slot], token_id: int, wanted: bool, opens_t
 
 
 def _write_templates(backend: Tokenizer, single: list[_Slot], pair: list[_Slot]) -> None:
-    """They are written as tokenizer.json has them. The short notation cannot spell a token with a colon in it."""
+    """They go in as JSON, since the constructor of TemplateProcessing cannot take a token with a colon in it."""
     tokens = {}
 
     def entry(slot: _Slot) -> dict[str, Any]:
@@ -840,18 +875,22 @@ def _write_templates(backend: Tokenizer, single: list[_Slot], pair: list[_Slot])
 # --- accelerator: guide ---
 # All from here to the last class only saves time. `accelerate = false` in hubtok.toml leaves it out.
 #
-# It overrides `__call__`, `encode`, `pad` and decoding. Each takes the "direct path" if it can, and else hands the call
-# to the core above. `tokenizer(texts, padding=True)` goes through these sections:
+# The backend builds offsets and a string for every token, which most calls never look at. The "direct path" makes only
+# the ids, with tables: for bytes or letters, a text is one `bytes.translate`. It overrides `__call__`, `encode`, `pad`
+# and decoding, and hands what it does not take to the core above. The logger "hubtok" says why, at level DEBUG.
 #
-#     tables    Are there tables that still match the backend?
-#     options   The arguments are read. Pairs, offsets and other rare ones are declined.
-#     encoder   Added tokens are found, and the engine (the class `_Engine`) gives the ids of the rest.
-#     batch     The rows are truncated, put into the template, and padded.
-#     runs      Each field of the result is built, as lists or as a matrix.
+#     tables     Builds the tables when they pay, and drops them when the backend is edited.
+#     options    Reads a call's arguments. Pairs, offsets and other rare ones are declined.
+#     runs       Builds one field of a result, as lists or as a matrix.
+#     encoder    Finds added tokens in a text, and asks the engine for the ids of the rest.
+#     batch      `__call__` and `encode`: joins the four above, and truncates and pads.
+#     padding    `pad`. It needs no tables, so it is taken from the first call on.
+#     decoder    `decode`. The sections after it make it faster, or add a rule.
+#     engine     Text to ids, for this kind of vocabulary. It ends with the class `_Engine`.
 
 
 class _Declined(Exception):
-    """The direct path does not take this call. The message completes "since ..."."""
+    """The direct path does not take this call. The message says why, for the log."""
 
 
 # --- settings of the accelerator ---
@@ -890,11 +929,11 @@ ENGINE_SETTINGS: dict[str, Any] = {
 # Whenever the backend may have changed, they are dropped and the count starts again. If its pipeline is then no longer
 # the one that CHECKSUM describes, the backend keeps all calls. Added tokens and the template may be anything.
 
-# What else takes the backend, or the tables, as long as so many characters take the backend.
+# Fixed costs, counted in characters: of one call of the backend, and of putting one added token into the tables.
 _CHARACTERS_PER_CALL = 100
 _CHARACTERS_PER_ADDED_TOKEN = 40
 
-# Either the call is wrong, or a later library lacks something. Any other error, such as a timeout, is the caller's.
+# After one of these the core is tried: the call is wrong, or a later library lacks something. Others are raised.
 _ERRORS_OF_A_LIBRARY = (AttributeError, ImportError, LookupError, NotImplementedError, TypeError, ValueError)
 
 _LOG = getLogger("hubtok")
@@ -924,7 +963,7 @@ class _Tables:
         return vocabulary, normalizer, _state_of(backend.pre_tokenizer, briefly=True), _state_of(backend.post_processor)
 
 
-class _Accelerator:
+class _AcceleratorState:
     """The direct path's state."""
 
     def __init__(self) -> None:
@@ -941,8 +980,8 @@ class _Accelerator:
 
 class _Accelerated(_AddedTokens):
     @property
-    def _accelerator(self) -> _Accelerator:
-        return self.cache.get("accelerator") or self.cache.setdefault("accelerator", _Accelerator())
+    def _accelerator(self) -> _AcceleratorState:
+        return self.cache.get("accelerator") or self.cache.setdefault("accelerator", _AcceleratorState())
 
     @property
     def backend_tokenizer(self) -> Tokenizer:
@@ -976,7 +1015,7 @@ class _Accelerated(_AddedTokens):
                 accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id, is_as_rendered)
             tables = accelerator.tables
             if not tables.is_as_rendered:
-                raise _Declined("the backend has been edited")
+                raise _Declined("the backend is not the one that this file was generated for")
             tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -1018,7 +1057,7 @@ def _state_of(part: Any, briefly: bool = False) -> Any:
 
 
 def _checksum(backend: Tokenizer, model_json: bytes) -> int:
-    """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
+    """It leaves out what differs between versions of tokenizers: options that are off, and floats."""
 
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}
@@ -1170,7 +1209,7 @@ def _fill_lists(lists: list[list[int]], runs: list[_Run]) -> None:
             for number, row in enumerate(run.rows):
                 if isinstance(row, bytes):
                     lists[number] += row
-                else:  # What the list holds so far is mostly short, so that is what is copied.
+                else:  # Copying the few ids before this row is faster than copying the row.
                     ids = as_list(row)
                     ids[:0] = lists[number]
                     lists[number] = ids
@@ -1196,7 +1235,7 @@ def _list_maker(rows: list[Row]) -> Callable[[Any], list[int]]:
 
 
 def _as_matrix(runs: list[_Run]) -> np.ndarray:
-    """For rows of one length. The matrix is made as one long row: first the values, then the ids in their places."""
+    """For rows of one length. It is made as one long row, to spare a Python loop: first the values, then the ids."""
     row_count = len(runs[0].lengths)
     if len(runs) == 1 and runs[0].rows is not None:
         return _concatenated(runs[0].rows).astype(np.int64).reshape(row_count, -1)
@@ -1241,7 +1280,7 @@ class _Encoder:
         self.ids_before: list[Any] = [slot.token_id for slot in template[: places_of_text[0]]]
         self.ids_after: list[Any] = [slot.token_id for slot in template[places_of_text[0] + 1 :]]
 
-        # A copy of the backend that is never changed. So threads can share it, and results outlive later edits.
+        # It keeps today's added tokens, and never truncates or pads. So threads can share it, with no lock.
         self.snapshot = _bare_copy(backend)
         self.snapshot.add_tokens(list(added_tokens.values()))
         self.snapshot.encode_special_tokens = split_special_tokens
@@ -1319,7 +1358,7 @@ def _regex_for_longest(words: list[bytes], depth: int = 8) -> bytes:
 # `__call__` and `encode`, for a text or a list of texts.
 
 
-class _FastEncoding(_Accelerated):
+class _DirectEncoding(_Accelerated):
     def __call__(self, *args: Any, **kwargs: Any) -> BatchEncoding:
         return self._direct_or_core(self._call_directly, super().__call__, *args, **kwargs)
 
@@ -1356,6 +1395,9 @@ class _FastEncoding(_Accelerated):
         return encoder
 
     def _new_encoder(self, engine: _BaseEngine, split_special_tokens: bool) -> _Encoder:
+        for subclass in takewhile(lambda base: base is not _DirectEncoding, type(self).__mro__):
+            if "_encode_plus" in vars(subclass) or "_batch_encode_plus" in vars(subclass):
+                raise _Declined(f"{subclass.__name__} encodes in a way of its own")
         return _Encoder(self._tokenizer, engine, split_special_tokens)
 
     def _ids_of_one(self, encoder: _Encoder, text: str, add_special_tokens: bool) -> list[int]:
@@ -1383,7 +1425,7 @@ class _FastEncoding(_Accelerated):
 
         fields = _read_fields(options, self.model_input_names)
         is_matrix = options.return_tensors in ("np", "pt") and min(padded_lengths) == max(padded_lengths) > 0
-        # Making lists starts the garbage collector, which reads all that they hold. So all start out empty.
+        # New lists start the garbage collector, which scans the full ones. So all are made before any is filled.
         data: dict[str, Any] = {field: None if is_matrix else [[] for _ in rows] for field in fields}
         for field in fields:
             runs = _runs_of(field, before, rows, after, lengths)
@@ -1491,7 +1533,7 @@ class _LazyEncodings(Sequence[Any]):
 _PAD_OPTIONS = ("padding", "max_length", "pad_to_multiple_of", "padding_side", "return_attention_mask", "verbose")
 
 
-class _FastPadding(_Accelerated):
+class _DirectPadding(_Accelerated):
     def pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> Any:
         return self._direct_or_core(self._pad_directly, super().pad, encoded_inputs, *args, **kwargs)
 
@@ -1563,7 +1605,7 @@ class _Decoder:
         return [b"".join([pieces[i] for i in row if 0 <= i < id_count]) for row in rows]
 
 
-class _FastDecoding(_Accelerated):
+class _DirectDecoding(_Accelerated):
     _decoder_class: type[_Decoder] = _Decoder
 
     def _texts_of(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:
@@ -1632,7 +1674,7 @@ class _GatheringDecoder(_Decoder):
         return [joined[start:end] for start, end in zip(bounds, bounds[1:])]
 
 
-class _Gathering(_FastDecoding):
+class _Gathering(_DirectDecoding):
     _decoder_class = _GatheringDecoder
 
 
@@ -2338,9 +2380,9 @@ def _starts_character(utf8: np.ndarray) -> np.ndarray:
 
 class SmallPiecesTokenizer(
     _Gathering,
-    _FastDecoding,
-    _FastPadding,
-    _FastEncoding,
+    _DirectDecoding,
+    _DirectPadding,
+    _DirectEncoding,
     _Accelerated,
     _BosAndEos,
     _Template,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from tokenizers import Encoding
@@ -24,7 +25,7 @@ from templates.accelerator.tables import _Accelerated
 from templates.engines.base import Row, _BaseEngine
 
 
-class _FastEncoding(_Accelerated):
+class _DirectEncoding(_Accelerated):
     def __call__(self, *args: Any, **kwargs: Any) -> BatchEncoding:
         return self._direct_or_core(self._call_directly, super().__call__, *args, **kwargs)
 
@@ -61,6 +62,9 @@ class _FastEncoding(_Accelerated):
         return encoder
 
     def _new_encoder(self, engine: _BaseEngine, split_special_tokens: bool) -> _Encoder:
+        for subclass in takewhile(lambda base: base is not _DirectEncoding, type(self).__mro__):
+            if "_encode_plus" in vars(subclass) or "_batch_encode_plus" in vars(subclass):
+                raise _Declined(f"{subclass.__name__} encodes in a way of its own")
         return _Encoder(self._tokenizer, engine, split_special_tokens)
 
     def _ids_of_one(self, encoder: _Encoder, text: str, add_special_tokens: bool) -> list[int]:
@@ -88,7 +92,7 @@ class _FastEncoding(_Accelerated):
 
         fields = _read_fields(options, self.model_input_names)
         is_matrix = options.return_tensors in ("np", "pt") and min(padded_lengths) == max(padded_lengths) > 0
-        # Making lists starts the garbage collector, which reads all that they hold. So all start out empty.
+        # New lists start the garbage collector, which scans the full ones. So all are made before any is filled.
         data: dict[str, Any] = {field: None if is_matrix else [[] for _ in rows] for field in fields}
         for field in fields:
             runs = _runs_of(field, before, rows, after, lengths)

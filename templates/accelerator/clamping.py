@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from templates.accelerator.decoder import _FastDecoding
+from templates.accelerator.decoder import _DirectDecoding
 from templates.engines.base import _BaseEngine
 from templates.stand_ins import CLAMP
 
 
-class _Clamping(_FastDecoding):
+class _Clamping(_DirectDecoding):
     def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
         pieces = super()._pieces(engine, skipped_ids)
         lowest, highest = CLAMP

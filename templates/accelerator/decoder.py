@@ -18,7 +18,7 @@ class _Decoder:
         return [b"".join([pieces[i] for i in row if 0 <= i < id_count]) for row in rows]
 
 
-class _FastDecoding(_Accelerated):
+class _DirectDecoding(_Accelerated):
     _decoder_class: type[_Decoder] = _Decoder
 
     def _texts_of(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:

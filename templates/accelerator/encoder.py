@@ -30,7 +30,7 @@ class _Encoder:
         self.ids_before: list[Any] = [slot.token_id for slot in template[: places_of_text[0]]]
         self.ids_after: list[Any] = [slot.token_id for slot in template[places_of_text[0] + 1 :]]
 
-        # A copy of the backend that is never changed. So threads can share it, and results outlive later edits.
+        # It keeps today's added tokens, and never truncates or pads. So threads can share it, with no lock.
         self.snapshot = _bare_copy(backend)
         self.snapshot.add_tokens(list(added_tokens.values()))
         self.snapshot.encode_special_tokens = split_special_tokens

@@ -6,7 +6,7 @@ from array import array
 
 import numpy as np
 
-from templates.accelerator.decoder import _Decoder, _FastDecoding
+from templates.accelerator.decoder import _Decoder, _DirectDecoding
 
 _FEWEST_IDS_FOR_NUMPY = 500
 _IDS_AT_ONCE = 5000  # The arrays of this many ids stay in the processor's cache.
@@ -53,5 +53,5 @@ class _GatheringDecoder(_Decoder):
         return [joined[start:end] for start, end in zip(bounds, bounds[1:])]
 
 
-class _Gathering(_FastDecoding):
+class _Gathering(_DirectDecoding):
     _decoder_class = _GatheringDecoder

@@ -15,7 +15,7 @@ from templates.accelerator.tables import _Accelerated
 _PAD_OPTIONS = ("padding", "max_length", "pad_to_multiple_of", "padding_side", "return_attention_mask", "verbose")
 
 
-class _FastPadding(_Accelerated):
+class _DirectPadding(_Accelerated):
     def pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> Any:
         return self._direct_or_core(self._pad_directly, super().pad, encoded_inputs, *args, **kwargs)
 

@@ -40,7 +40,7 @@ def _fill_lists(lists: list[list[int]], runs: list[_Run]) -> None:
             for number, row in enumerate(run.rows):
                 if isinstance(row, bytes):
                     lists[number] += row
-                else:  # What the list holds so far is mostly short, so that is what is copied.
+                else:  # Copying the few ids before this row is faster than copying the row.
                     ids = as_list(row)
                     ids[:0] = lists[number]
                     lists[number] = ids
@@ -66,7 +66,7 @@ def _list_maker(rows: list[Row]) -> Callable[[Any], list[int]]:
 
 
 def _as_matrix(runs: list[_Run]) -> np.ndarray:
-    """For rows of one length. The matrix is made as one long row: first the values, then the ids in their places."""
+    """For rows of one length. It is made as one long row, to spare a Python loop: first the values, then the ids."""
     row_count = len(runs[0].lengths)
     if len(runs) == 1 and runs[0].rows is not None:
         return _concatenated(runs[0].rows).astype(np.int64).reshape(row_count, -1)

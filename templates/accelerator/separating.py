@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from templates.accelerator.decoder import _FastDecoding
+from templates.accelerator.decoder import _DirectDecoding
 from templates.engines.base import _BaseEngine
 from templates.stand_ins import DECODED_REPLACEMENTS, SEPARATOR
 
 
-class _Separating(_FastDecoding):
+class _Separating(_DirectDecoding):
     def _pieces(self, engine: _BaseEngine, skipped_ids: set[int]) -> dict[int, bytes]:
         """The separator goes before every piece, and the one at the start of a text is taken off again."""
         pieces = super()._pieces(engine, skipped_ids)

@@ -21,11 +21,11 @@ from templates.accelerator.guide import _Declined
 from templates.core.added_tokens import _AddedTokens
 from templates.stand_ins import CHECKSUM, ENGINE_SETTINGS, WARM_UP, _Engine
 
-# What else takes the backend, or the tables, as long as so many characters take the backend.
+# Fixed costs, counted in characters: of one call of the backend, and of putting one added token into the tables.
 _CHARACTERS_PER_CALL = 100
 _CHARACTERS_PER_ADDED_TOKEN = 40
 
-# Either the call is wrong, or a later library lacks something. Any other error, such as a timeout, is the caller's.
+# After one of these the core is tried: the call is wrong, or a later library lacks something. Others are raised.
 _ERRORS_OF_A_LIBRARY = (AttributeError, ImportError, LookupError, NotImplementedError, TypeError, ValueError)
 
 _LOG = getLogger("hubtok")
@@ -55,7 +55,7 @@ class _Tables:
         return vocabulary, normalizer, _state_of(backend.pre_tokenizer, briefly=True), _state_of(backend.post_processor)
 
 
-class _Accelerator:
+class _AcceleratorState:
     """The direct path's state."""
 
     def __init__(self) -> None:
@@ -72,8 +72,8 @@ class _Accelerator:
 
 class _Accelerated(_AddedTokens):
     @property
-    def _accelerator(self) -> _Accelerator:
-        return self.cache.get("accelerator") or self.cache.setdefault("accelerator", _Accelerator())
+    def _accelerator(self) -> _AcceleratorState:
+        return self.cache.get("accelerator") or self.cache.setdefault("accelerator", _AcceleratorState())
 
     @property
     def backend_tokenizer(self) -> Tokenizer:
@@ -107,7 +107,7 @@ class _Accelerated(_AddedTokens):
                 accelerator.tables = _Tables(self._tokenizer, self._literal_tokens().next_id, is_as_rendered)
             tables = accelerator.tables
             if not tables.is_as_rendered:
-                raise _Declined("the backend has been edited")
+                raise _Declined("the backend is not the one that this file was generated for")
             tables.built[job, flag] = build(accelerator.engine, flag)
         return tables.built[job, flag]
 
@@ -149,7 +149,7 @@ def _state_of(part: Any, briefly: bool = False) -> Any:
 
 
 def _checksum(backend: Tokenizer, model_json: bytes) -> int:
-    """It leaves out what differs between versions of tokenizers: options that are off, and the digits of scores."""
+    """It leaves out what differs between versions of tokenizers: options that are off, and floats."""
 
     def without_unset(table: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in table.items() if value is not None and value is not False}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from templates.accelerator.decoder import _Decoder, _FastDecoding
+from templates.accelerator.decoder import _Decoder, _DirectDecoding
 
 _LONGER_PIECE = b"\xff"  # What the table gives for any other piece, such as "<s>". UTF-8 has no such byte.
 
@@ -34,5 +34,5 @@ class _TranslatingDecoder(_Decoder):
         return b"".join(parts)
 
 
-class _Translating(_FastDecoding):
+class _Translating(_DirectDecoding):
     _decoder_class = _TranslatingDecoder

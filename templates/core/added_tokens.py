@@ -1,6 +1,7 @@
-"""An added token is found in a text as it was given, and decodes as it was given.
+"""An added token is found in a text, and decoded, exactly as it was given.
 
-The stock class would normalize it, which can make two different tokens equal.
+The stock class normalizes it. In a tokenizer that puts text in upper case, `add_tokens(["m6a"])` would then match
+"M6A" too, and decode as that. Here "ordinary" tokens are the vocabulary's own, and "literal" ones are all others.
 """
 
 from __future__ import annotations
@@ -15,15 +16,16 @@ from templates.stand_ins import ORDINARY_IDS, RESERVED_IDS, SKIP_SPECIAL_TOKENS
 
 
 class _LiteralTokens:
-    """The added and reserved tokens of a backend, which stand for their own text. Asking it for them is slow."""
+    """A cache of the added and reserved tokens, since asking the backend for thousands of them is slow."""
 
     def __init__(self, backend: Tokenizer) -> None:
         self.backend = backend
         self.next_id = backend.get_vocab_size(with_added_tokens=False)
         self.special_ids: set[int] = set()
-        self.normalized: dict[int, str] = {}  # Those with normalized=True, as a copy that the stock class saved has.
+        self.normalized: dict[int, str] = {}  # Those with normalized=True, which the stock class may have added.
         self.texts = {i: backend.id_to_token(i) or "" for first, last in RESERVED_IDS for i in range(first, last + 1)}
-        self.misread_ids = {i for i, text in self.texts.items() if not text.isascii()}  # By the backend's decoder.
+        # The backend may decode these wrongly: in their normalized form, or with "é" taken for the name of one byte.
+        self.misread_ids = {i for i, text in self.texts.items() if not text.isascii()}
         for token_id, token in backend.get_added_tokens_decoder().items():
             self.note(token_id, token)
 
@@ -49,12 +51,13 @@ class _AddedTokens(_Decoding, _Encoding):
             literal = self._literal_tokens()
             tokens = self._tokens_to_add(new_tokens, special_tokens)
             count = super().add_tokens(tokens, special_tokens)
-            for token in filter(str, tokens):
-                literal.note(self._tokenizer.token_to_id(token.content), token)
+            for token in tokens:
+                if token.content:
+                    literal.note(self._tokenizer.token_to_id(token.content), token)
         return count
 
     def _tokens_to_add(self, new_tokens: Any, special: bool) -> list[AddedToken]:
-        # A special token stays special. Otherwise the backend would treat it as both, and a saved copy as neither.
+        # A special token that is added again stays special. The stock class would lose that on saving.
         special_ids = self._literal_tokens().special_ids
         tokens = []
         for token in new_tokens:
@@ -73,7 +76,8 @@ class _AddedTokens(_Decoding, _Encoding):
         return tokens
 
     def _tokens_of(self, ids: list[int]) -> list[str]:
-        return list(map(self._literal_tokens().normalized.get, ids, super()._tokens_of(ids)))
+        as_given = self._literal_tokens().normalized
+        return [as_given.get(i, token) for i, token in zip(ids, super()._tokens_of(ids))]
 
     def _text_of(self, ids: list[int], skip_special_tokens: bool) -> str:
         literal = self._literal_tokens()
@@ -90,7 +94,7 @@ class _AddedTokens(_Decoding, _Encoding):
         return self._tokenizer.decoder.decode(tokens)
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
-        """A string that is no token is taken for text, since pipelines pass whole words."""
+        """Pipelines pass whole words too. A string that is not in the vocabulary is kept as it is."""
         ids = list(map(self._tokenizer.token_to_id, tokens))
         if None not in ids:
             return self._texts_of([ids], SKIP_SPECIAL_TOKENS)[0]
@@ -101,7 +105,7 @@ class _AddedTokens(_Decoding, _Encoding):
         return self._literal_tokens().texts[token_id]
 
     def _spell(self, text: str) -> list[str]:
-        """Tokens that the backend's decoder turns into that text."""
+        """Tokens that the backend's decoder turns into that text. A vocabulary of bytes overrides this."""
         return [text]
 
 

@@ -1,4 +1,8 @@
-"""`add_bos_token` and `add_eos_token` read and change the template. In the stock class they differ by version."""
+"""`add_bos_token` and `add_eos_token` mean the same on transformers 4 and 5.
+
+They read and change the template: `add_eos_token = False` turns "<s> $A </s>" into "<s> $A". BOS is handled as EOS
+is, with the template read backwards.
+"""
 
 from __future__ import annotations
 
@@ -58,7 +62,7 @@ def _set_after_texts(template: list[_Slot], token_id: int, wanted: bool, opens_t
 
 
 def _write_templates(backend: Tokenizer, single: list[_Slot], pair: list[_Slot]) -> None:
-    """They are written as tokenizer.json has them. The short notation cannot spell a token with a colon in it."""
+    """They go in as JSON, since the constructor of TemplateProcessing cannot take a token with a colon in it."""
     tokens = {}
 
     def entry(slot: _Slot) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Each token is text, with "▁" for a space, or one byte such as "<0x41>", as SentencePiece spells them."""
+"""The bytes of each token, for decoding.
+
+As in SentencePiece, a token is text, with "▁" for a space, or one byte such as "<0x41>".
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Files that go with every saved copy, such as the vocabulary in the form that llama.cpp reads."""
+"""A saved copy has the source files too, such as the vocabulary that llama.cpp reads."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Decoding takes what any version of transformers takes. An id that no token has, such as -100, is left out."""
+"""`decode` takes lists, tensors and batches, and leaves out an id that no token has, such as -100."""
 
 from __future__ import annotations
 
@@ -39,7 +39,9 @@ class _Decoding(_Sharing):
         rows = _plain_list(sequences)
         if rows and not _holds_rows(rows):  # What a flat list of ids means here depends on the version of transformers.
             return super().batch_decode(rows, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
-        if type(self).decode is _Decoding.decode or type(self).batch_decode is not _Decoding.batch_decode:
+        overrides_decode = type(self).decode is not _Decoding.decode
+        overrides_batch_decode = type(self).batch_decode is not _Decoding.batch_decode
+        if overrides_batch_decode or not overrides_decode:
             return self._decode_rows(rows, skip_special_tokens, clean_up_tokenization_spaces)
         # A subclass has changed `decode` alone, and expects each row to go through it.
         if clean_up_tokenization_spaces is not None:

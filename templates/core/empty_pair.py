@@ -1,4 +1,4 @@
-"""A text and an empty second text are a pair. The stock class takes them for one only in a batch."""
+"""A text with an empty second text is a pair, as it is in a batch."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Encoding is the stock class's. Each of its ways to the backend leads through `_call_backend`."""
+"""`tokenize`, `encode` and a call agree, and leave no truncation or padding behind to be saved.
+
+The stock class does the work. All its calls of the backend go through `_call_backend`.
+"""
 
 from __future__ import annotations
 
@@ -14,13 +17,13 @@ from templates.stand_ins import LONE_SURROGATE
 
 class _Encoding(_Sharing):
     def encode(self, text: Any, text_pair: Any = None, *args: Any, **kwargs: Any) -> Any:
-        """A list of ids is put into the template, as by a tokenizer that is written in Python."""
+        """A list of ids is put into the template, as a slow tokenizer does."""
         if isinstance(text, (list, tuple)) and text and isinstance(text[0], int):
             return self.prepare_for_model(list(text), text_pair, *args, **kwargs)["input_ids"]
         return super().encode(text, text_pair, *args, **kwargs)
 
     def tokenize(self, text: Any, pair: Any = None, add_special_tokens: bool = False, **kwargs: Any) -> list[str]:
-        """The tokens of the ids. The stock method may give the text that a token has matched, which is no token."""
+        """The stock method may give " <mask>" for a "<mask>" that takes the space before it."""
         if not isinstance(text, str):
             return super().tokenize(text, pair, add_special_tokens, **kwargs)
         return self._tokens_of(self.encode(text, text_pair=pair, add_special_tokens=add_special_tokens, **kwargs))
@@ -60,6 +63,6 @@ def _without_surrogates(text: Any) -> Any:
     if LONE_SURROGATE is None:
         text.encode()  # This raises UnicodeEncodeError, with the place.
         return text
-    if LONE_SURROGATE == "\ufffd":  # Two that make a pair become their character, as in tiktoken.
+    if LONE_SURROGATE == "\ufffd":  # Two that make a pair become their character.
         return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return LONE_SURROGATE.join(re.split("[\ud800-\udfff]", text))

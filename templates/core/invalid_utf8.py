@@ -1,4 +1,4 @@
-"""A token can be part of a character, so ids can decode to invalid UTF-8. INVALID_UTF8 says what that becomes."""
+"""Half a character decodes as INVALID_UTF8 says, and spoils no text around it."""
 
 from __future__ import annotations
 

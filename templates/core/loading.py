@@ -1,4 +1,4 @@
-"""Loading, by `from_pretrained` or by calling the class. A missing or wrong tokenizer.json is a ValueError."""
+"""It loads by `from_pretrained` or by a call of the class, with all of tokenizer.json."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ class _Loading(_Sharing):
         self.tokenizer_file = str(tokenizer_file or path)
         if "tokenizer_object" not in kwargs and not path.is_file():
             raise ValueError(f"{path} is missing. Keep the tokenizer.json that came with this tokenizer beside it.")
-        _use_names_of_version_4(kwargs)
+        _rename_extra_special_tokens(kwargs)
         # Given these two, transformers 5 would discard the template in tokenizer.json. So they are set afterwards.
         add_bos_token = kwargs.pop("add_bos_token", None)
         add_eos_token = kwargs.pop("add_eos_token", None)
         self._init_stock_class({**deepcopy(DEFAULTS), **kwargs})
         if "name_or_path" not in kwargs:  # `from_pretrained` passes it, with all of tokenizer_config.json.
-            self._make_up_for_config(path.with_name("tokenizer_config.json"), kwargs)
+            self._read_rest_of_config(path.with_name("tokenizer_config.json"), kwargs)
         self.add_bos_token = add_bos_token
         self.add_eos_token = add_eos_token
 
@@ -39,7 +39,7 @@ class _Loading(_Sharing):
                 raise
             raise ValueError(f"{self.tokenizer_file} is not a valid tokenizer.json: {error}. Restore it.") from None
         finally:
-            # Another tokenizer's file is refused, also where it has made the stock class fail.
+            # This is also checked after a failure, since an unsuitable file explains that best.
             if "_tokenizer" in vars(self) and "tokenizer_object" not in settings and (fault := self._fault_of_file()):
                 raise ValueError(f"{self.tokenizer_file} does not fit {type(self).__name__}: {fault}. Restore it.")
 
@@ -48,8 +48,8 @@ class _Loading(_Sharing):
             return f"its model is not {MODEL_TYPE}"
         return None
 
-    def _make_up_for_config(self, config_path: Path, arguments: dict[str, Any]) -> None:
-        """A class that is called directly still gets its chat template, and the special tokens that have no role."""
+    def _read_rest_of_config(self, config_path: Path, arguments: dict[str, Any]) -> None:
+        """A class that is called directly still gets its chat template and `additional_special_tokens`."""
         if "chat_template" not in arguments and config_path.is_file():
             self.chat_template = json.loads(config_path.read_bytes()).get("chat_template")
             if isinstance(self.chat_template, list):
@@ -67,7 +67,7 @@ class _Loading(_Sharing):
         return kwargs
 
 
-def _use_names_of_version_4(config: dict[str, Any]) -> None:
+def _rename_extra_special_tokens(config: dict[str, Any]) -> None:
     """transformers 5 lists special tokens under a name that crashes 4.57. It still reads the old name."""
     if isinstance(config.get("extra_special_tokens"), list):
         config["additional_special_tokens"] = config.pop("extra_special_tokens")

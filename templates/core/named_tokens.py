@@ -1,4 +1,4 @@
-"""Roles of the model's own, such as `image_token`."""
+"""The model's own special tokens, such as `image_token`, are attributes on every version."""
 
 from __future__ import annotations
 

@@ -1,6 +1,7 @@
-"""SentencePiece puts a space before the text after an added token. So an added word takes the space before it.
+"""An added word takes the space before it, as in the stock class.
 
-That is what the stock class does, by normalizing the word. A tag such as "<tool>" is still found anywhere.
+That is since SentencePiece puts a space before the text after an added token. A tag such as "<tool>" is still found
+anywhere.
 """
 
 from __future__ import annotations

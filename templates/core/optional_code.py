@@ -1,4 +1,4 @@
-"""tokenizer_config.json names the stock class, so that the tokenizer loads without `trust_remote_code` too."""
+"""A copy names the stock class, so that it loads without `trust_remote_code` too."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`position_ids`, which the stock class does not know: 0, 1, 2 and so on over a row, and 0 under padding."""
+"""It returns `position_ids`: 0, 1, 2 and so on over a row, and 0 under padding."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Saving a copy that every version of transformers loads alike."""
+"""A copy that transformers 5 saves loads on 4, and the other way round."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from templates.core.loading import _Loading, _use_names_of_version_4
+from templates.core.loading import _Loading, _rename_extra_special_tokens
 
 
 class _Saving(_Loading):
@@ -24,7 +24,7 @@ class _Saving(_Loading):
     def _make_portable(self, config: dict[str, Any]) -> None:
         """Put back what transformers 5 leaves out or renames."""
         config["added_tokens_decoder"] = {i: token.__getstate__() for i, token in self.added_tokens_decoder.items()}
-        _use_names_of_version_4(config)
+        _rename_extra_special_tokens(config)
         if isinstance(self.chat_template, str):
             config["chat_template"] = self.chat_template
         elif isinstance(self.chat_template, dict):

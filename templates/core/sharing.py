@@ -1,4 +1,7 @@
-"""One tokenizer may be used by many threads, forked and pickled."""
+"""Threads and forked processes can share it, with no "Already borrowed" error.
+
+The stock class keeps a call's truncation and padding in the backend. So calls take turns there, by a lock.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ class _Sharing(PreTrainedTokenizerFast):
         return {**self.__dict__, "cache": {}}
 
     def _backend_lock(self) -> RLock:
-        """It keeps other threads off the backend. Each process has its own, since a fork may copy one that is held."""
+        """Each process has its own, since a fork may copy one that is held. An inherited one is never used again."""
         locks: dict[int, RLock] = self.cache.setdefault("locks", {})
         process = os.getpid()
         if process not in locks:

@@ -1,6 +1,6 @@
-"""This vocabulary spells some tokens otherwise than their text, as "Ġ" for a space or "65" for the byte "A".
+"""A token's name is never mistaken for its text, which would give a wrong id in silence.
 
-The checks here keep a spelling and a text from being mixed up, which would give a wrong id in silence.
+This vocabulary spells some tokens otherwise than their text, as "Ġ" for a space or "65" for the byte "A".
 """
 
 from __future__ import annotations

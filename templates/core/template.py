@@ -1,6 +1,6 @@
-"""The template: the tokens that go around a text or a pair, such as BOS and EOS. The backend holds it.
+"""It has `build_inputs_with_special_tokens` and the like, which transformers 5 has dropped.
 
-These methods put ids into it. The stock class lacks them in one version of transformers or another.
+They follow the template, which is the backend's post-processor. In "<s> $A </s>", $A stands for the first text.
 """
 
 from __future__ import annotations
@@ -41,7 +41,7 @@ class _Template(_Sharing):
         if second_ids is not None:
             ids_of["B"] = second_ids
         slots = []
-        for slot in _read_template(self._tokenizer, *ids_of):
+        for slot in _read_template(self._tokenizer, *ids_of.keys()):
             if slot.text is None:
                 slots.append(slot)
             else:
@@ -60,7 +60,10 @@ class _Template(_Sharing):
 
 
 def _read_template(backend: Tokenizer, *texts: str) -> list[_Slot]:
-    """That for "A", or for "A", "B". The backend's post-processor is given these, with ids that no real token has."""
+    """The template of one text ("A") or of a pair ("A", "B").
+
+    A post-processor cannot be asked for it. So it is run on one token for each text, with ids that no real token has.
+    """
     text_of_id = {2**31: "A", 2**31 + 1: "B"}
     probe = Tokenizer(models.WordLevel({text: token_id for token_id, text in text_of_id.items()}, "A"))
     if backend.post_processor is not None:

@@ -204,6 +204,15 @@ def test_a_subclass_with_its_own_init_and_decode_works(loaded):
     assert tokenizer.batch_decode(tokenizer(["hé"])["input_ids"], skip_special_tokens=True) == ["HÉ"]
 
 
+def test_a_subclass_that_overrides_a_private_method_is_obeyed_on_long_texts_too(loaded):
+    class OneLine(class_in(loaded("rinalmo").folder)):
+        def _encode_plus(self, text, *args, **kwargs):
+            return super()._encode_plus(text.replace("\n", ""), *args, **kwargs)
+
+    tokenizer = warmed(OneLine.from_pretrained(loaded("rinalmo").folder))
+    assert tokenizer("A\nC")["input_ids"] == tokenizer.encode("A\nC") == [0, 5, 6, 2]
+
+
 @pytest.mark.parametrize(
     ("content", "message"), [(None, "is missing"), (b"{", "not a valid tokenizer.json"), ("other", "does not fit")]
 )

@@ -67,10 +67,10 @@ def test_javascript_is_exact(bundle):
 
 
 @only(BET)
-def test_gap_javascript_ignores_split_special_tokens_and_drops_a_leading_byte_order_mark(bundle):
+def test_gap_javascript_ignores_split_special_tokens(bundle):
     answer = javascript(job(bundle, texts=["<eos>", "\ufeffa"]))
     assert answer["ids"] == [[bundle.eos], bundle.ids("\ufeffa")]
-    assert answer["texts"][1] == "a"
+    assert answer["texts"][1] == "\ufeffa"
 
 
 @only(BLT, EVO1, BYT5, RWKV7)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import hubtok
 from hubtok.observing.running.environments import ALL, python_for
 from hubtok.rendering import build
+from hubtok.rendering.parts import all_sections
 from reference.contracts import NAMES, contract
 from reference.drawing import id_lists, quick, texts
 from reference.loading import cold, is_direct, load, load_bare, load_stock, warmed
@@ -138,9 +139,15 @@ def test_a_module_opens_with_what_the_tokenizer_does(tmp_path):
     docstring = ast.get_docstring(
         ast.parse(source_of(tmp_path, LETTERS + '[encode]\nsingle = "<unk> $A"\ncase = "upper"'))
     )
-    for words in ('"A"=1  "C"=2', '"<unk>"=0', '"<unk> $A"', "upper case"):
+    for words in ('"A"=1  "C"=2', '"<unk>"=0', '"<unk> $A"', "upper case", "with nothing between", "Already borrowed"):
         assert words in docstring
     assert '"<0x04>"=4  ...  "<0xFF>"=255  (256 in all)' in source_of(tmp_path, BYTES)
+
+
+def test_each_section_of_the_core_fits_a_line_of_the_opening():
+    for section in all_sections():
+        if section.path.startswith("core/"):
+            assert re.fullmatch(r"[ -\[\]-~]{10,99}", section.summary) and len(section.name) < 15, section.path
 
 
 @pytest.mark.parametrize("token", ['\\"\\"\\"', "\\\\", "\\nimport os", "é\\u202e", "\\\\" * 64, "x" * 54 + '\\"' * 9])

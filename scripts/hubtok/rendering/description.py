@@ -26,9 +26,17 @@ def description(family: Family) -> str:
         _row("added tokens", _listed(added, _MOST_OTHERS_LISTED)),
         _row("a text", [literal(spec.encode.single)]),
         _row("a pair", [literal(spec.encode.pair)]),
+        _row("decoding", _joining(family)),
     ]
     summary = textwrap.fill(family.summary(), WIDTH)
     return "\n".join([summary, "", *filter(None, rows)])
+
+
+def _joining(family: Family) -> list[str]:
+    if family.engine is None:
+        return []
+    separator = family.spec.decode.separator
+    return [f"Tokens are joined with {literal(separator) if separator else 'nothing'} between them."]
 
 
 def _listed(tokens: Sequence[tuple[str, int]], most: int) -> list[str]:

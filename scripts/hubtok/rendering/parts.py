@@ -24,6 +24,8 @@ class Section(NamedTuple):
     """Its file in templates/, such as "core/loading"."""
     source: str
     """From its marker line on."""
+    summary: str
+    """The first line of its docstring."""
     imports: frozenset[Import]
     """Those from outside templates/."""
     needs: tuple[str, ...]
@@ -32,6 +34,10 @@ class Section(NamedTuple):
     """The names that it imports from a stand_ins.py."""
     classes: dict[str, list[str]]
     """The classes that it defines, each with its bases."""
+
+    @property
+    def name(self) -> str:
+        return self.path.partition("/")[2].replace("_", " ")
 
     @property
     def digest(self) -> str:
@@ -85,10 +91,12 @@ def section(path: str) -> Section:
 
     folder, _, name = path.partition("/")
     marker = f"# --- {'engine' if folder == 'engines' else folder}: {name.replace('_', ' ')} ---"
+    docstring = ast.get_docstring(tree) or ""
     body = text.split("\n")[head_lines:]
     return Section(
         path=path,
-        source="\n".join([marker, _as_comment(ast.get_docstring(tree) or ""), *body]),
+        source="\n".join([marker, _as_comment(docstring), *body]),
+        summary=docstring.partition("\n")[0],
         imports=frozenset(found for found in imports if found not in own_imports and found.module != "__future__"),
         needs=tuple(dict.fromkeys(needs)),
         settings=frozenset(found.name for found in settings),

@@ -44,7 +44,11 @@ def _of_loading(family: Family, content: dict[str, Any], copied_files: list[str]
             'The model\'s own roles: "image_token" gives the attributes `image_token` and `image_token_id`.',
         ),
         Setting("FILES: dict[str, str]", files, "The files that are loaded and saved, beside tokenizer_config.json."),
-        Setting("MODEL_TYPE: str", _model_type(content), "The kind of model in tokenizer.json. Another is refused."),
+        Setting(
+            "MODEL_TYPE: str",
+            _model_type(content),
+            "The class that looks tokens up in tokenizer.json. A file with another is refused.",
+        ),
     ]
 
 
@@ -69,7 +73,7 @@ def _of_tokens(family: Family) -> list[Setting]:
         Setting(
             "LONE_SURROGATE: str | None",
             surrogate,
-            "What a lone surrogate in a text becomes, since UTF-8 cannot hold one. None makes it an error.",
+            "What half of a UTF-16 pair in a text becomes, since the backend raises on one. None makes it an error.",
         ),
         Setting(
             "ORDINARY_IDS: list[tuple[int, int]]",
@@ -99,7 +103,7 @@ def _of_tokens(family: Family) -> list[Setting]:
 def _of_decoding(family: Family) -> list[Setting]:
     decode = family.spec.decode
     return [
-        Setting("SKIP_SPECIAL_TOKENS: bool", decode.skip_special_tokens, "The default of that argument of `decode`."),
+        Setting("SKIP_SPECIAL_TOKENS: bool", decode.skip_special_tokens, "Whether `decode` skips them by default."),
         Setting(
             "INVALID_UTF8: str",
             decode.errors,
