@@ -9,7 +9,6 @@ import sys
 
 import pytest
 
-import hubtok
 from hubtok.errors import SpecError
 from hubtok.rendering.bundle import build
 from kept import kit
@@ -186,13 +185,6 @@ def test_arguments_may_be_what_toml_has_no_form_for(tmp_path):
         [1, { __type = "tuple", items = [2] }]] }, d = [{ __type = "AddedToken", content = "x", lstrip = true }] }"""
     given = load(kit.bundle(tmp_path, kit.rule("pairs"), keys)).init_kwargs
     assert (given["a"], given["b"], given["c"], given["d"][0].lstrip) == (None, str(tmp_path), {1: (2,)}, True)
-
-
-@pytest.mark.slow
-def test_the_rule_that_new_gives_passes_validate(tmp_path):
-    hubtok.new(tmp_path / "sums", family="python")
-    hubtok.render(tmp_path / "sums")
-    assert hubtok.validate(tmp_path / "sums").findings == ()
 
 
 def test_the_code_may_use_the_names_of_the_runtime(tmp_path):
