@@ -64,7 +64,7 @@ class _KeptRoles(_StockPythonClass):
         role = name.removesuffix("_id")
         if name == self._kept_name_of_list and self._special_tokens_map:
             self._kept_listed_tokens = value
-        elif role in self._special_tokens_map:
+        elif role in self._special_tokens_map and role not in _LIST_NAMES:
             is_token = name == role or value is None
             self._special_tokens_map[role] = value if is_token else self.convert_ids_to_tokens(value)
             if self._kept_is_built:  # What the constructor assigned as a plain attribute would hide the new value.

@@ -1,4 +1,4 @@
-"""Asserts what hubtok supplies around a rule, on whichever transformers runs this. Given a bundle and a scratch folder."""
+"""Asserts what hubtok supplies around a rule, on the transformers that runs this. It is given two folders."""
 
 import copy
 import pickle

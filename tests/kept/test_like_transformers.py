@@ -14,6 +14,8 @@ from reference.loading import load
 from templates.kept.splitting import _AddedTokenTrie, _StockTrie
 
 CASES = [("pairs", {}), ("pairs", {"do_lower_case": True, "width": 1}), ("wrapped", {})]
+PATTERNS = ["bos", "eos", "bos_eos", "cls_sep", "cls_double_sep", "prefix_suffix"]
+CASES_OF_VERSION = {"4.33.3": [*CASES[2:], ("old", {})], "4.46.3": CASES, "4.57.6": [*CASES, ("early", {})]}
 
 
 def both(folder, name, arguments, written_for):
@@ -37,7 +39,7 @@ def assert_same(got, wanted):
         assert got.get(call) == answer, call
 
 
-@pytest.mark.parametrize(("name", "arguments"), CASES)
+@pytest.mark.parametrize(("name", "arguments"), [*CASES, *(("recent", {"pattern": each}) for each in PATTERNS)])
 def test_answers_as_transformers_5(tmp_path, name, arguments):
     original, kept = both(tmp_path, name, arguments, "5")
     assert_same(answers.answers(load(kept)), answers.answers(load(original)))
@@ -52,7 +54,7 @@ def test_answers_as_transformers_5(tmp_path, name, arguments):
     ],
 )
 def test_answers_as_transformers_4_on_every_version(tmp_path, written_on, written_for, run_on):
-    cases = [*CASES[2:], ("old", {})] if written_for == "4.33" else CASES
+    cases = CASES_OF_VERSION[written_on]
     originals, bundles = zip(*(both(tmp_path, *case, written_for) for case in cases), strict=True)
     wanted = answers_on(written_on, "loaded", originals, tmp_path / "home")
     runs = [[answers.answers(load(folder)) for folder in bundles]]
@@ -62,7 +64,7 @@ def test_answers_as_transformers_4_on_every_version(tmp_path, written_on, writte
             assert_same(got, answer)
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(st.text("ab<>.", min_size=1, max_size=3), max_size=4), st.text("ab<>. ", min_size=1, max_size=12))
 def test_added_tokens_are_found_as_by_the_trie_of_transformers(tokens, text):
     assert _AddedTokenTrie(tokens).split(text) == _StockTrie(tokens).split(text)

@@ -41,6 +41,10 @@ class OldTokenizer(PreTrainedTokenizer):
     def _convert_id_to_token(self, index):
         return list(self.vocab)[index]
 
+    def convert_ids_to_tokens(self, ids, skip_special_tokens=False):
+        shown = [index for index in ids if not (skip_special_tokens and index in self.all_special_ids)]
+        return [self.added_tokens_decoder.get(index) or self._convert_id_to_token(index) for index in shown]
+
     def _pad(
         self,
         encoded_inputs,
