@@ -85,6 +85,12 @@ def test_code_that_builds_the_old_class_itself_is_pointed_out(described, bundle)
     assert "still used by name in `net.py:3`" in described(Compared(SAME), hand_written(bundle) | {"net.py": model})
 
 
+def test_a_class_of_transformers_is_not_said_to_be_kept_whole(described):
+    text = described(Compared(SAME, class_of_transformers="Wav2Vec2CTCTokenizer"))
+    assert "only that class has are gone" in text
+    assert "No public method" not in text
+
+
 def test_text_from_the_repo_stays_text(described, bundle):
     difference = Difference("decode.text", "decoding", "it differs", 1, HOSTILE, HOSTILE, HOSTILE)
     compared = Compared(replace(SAME, differences=(difference,), unproduced=(HOSTILE,)), kept_names=[HOSTILE])

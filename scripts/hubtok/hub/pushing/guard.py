@@ -81,7 +81,8 @@ def judge(
         flag = options.waivers.flag_for(reason)
         if flag:
             judgement.waived.append(reason)
-            judgement.notes.append(f"Allowed by {flag}: {reason.message}")
+            first_line = reason.message.partition("\n")[0].removeprefix(f"{reason.allow}: ")
+            judgement.notes.append(f"Allowed by {flag}: {first_line}")
         else:
             judgement.reasons.append(reason)
     if touches_tokenizer and not judgement.reasons:

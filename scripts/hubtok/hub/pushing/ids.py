@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hubtok.errors import UsageError
 from hubtok.files import SPEC_NAME
 from hubtok.hub.auditing.rerender import rerender
-from hubtok.hub.pushing.loading import staged
+from hubtok.hub.pushing.loading import CLASSES_THAT_READ_THE_FILE, staged
 from hubtok.hub.pushing.options import Options
 from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.published import Published
@@ -39,7 +39,7 @@ _HAVE_THEIR_OWN_GUARD = ("chat.dropped",)
 
 @dataclass
 class Compared:
-    """What came of running both. `diff` is None if they were not run. The last three are for a pull request."""
+    """What came of running both. `diff` is None if they were not run. The last four are for a pull request."""
 
     diff: Diff | None = None
     reasons: list[Reason] = field(default_factory=list)
@@ -47,6 +47,8 @@ class Compared:
     gain: Gain | None = None
     kept_names: list[str] = field(default_factory=list)
     """The published class's own methods and attributes that the bundle has too."""
+    class_of_transformers: str | None = None
+    """The published tokenizer's class, if that is one which transformers has for a type of model."""
     fails_on: str | None = None
     """The version of transformers that was tried first, if the published tokenizer does not work there."""
 
@@ -149,6 +151,8 @@ def _learn_what_is_gained(compared: Compared, first_tried: Side, old: Side, new:
     before = Description.of(old)
     after = Description.of(new)
     compared.kept_names = sorted(before.attributes.keys() & after.attributes.keys())
+    if not has_code(old.target.tree) and before.class_name not in CLASSES_THAT_READ_THE_FILE:
+        compared.class_of_transformers = before.class_name
     compared.gain = speed_gain(old, new, texts_to_time(Repertoire(before)))
     try:
         works = not Description.of(first_tried).bypassed

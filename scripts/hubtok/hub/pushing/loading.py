@@ -19,7 +19,7 @@ from hubtok.observing.validating.target import check_examples
 from hubtok.progress import Progress, silent
 from hubtok.rendering.tokenizer_json import STOCK_CLASS
 
-_CLASSES_THAT_READ_THE_FILE = (STOCK_CLASS, "TokenizersBackend")
+CLASSES_THAT_READ_THE_FILE = (STOCK_CLASS, "TokenizersBackend")
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def taken_for_another_class(package: Package, new: Tree) -> list[Reason]:
             class_name = beside_model.load()["class_name"]
         except Unusable:
             return []  # The rehearsal reports that.
-        if class_name in _CLASSES_THAT_READ_THE_FILE:
+        if class_name in CLASSES_THAT_READ_THE_FILE:
             return []
         alone = open_side(stack, stack.enter_context(staged("the bundle", package.tree, ())), Setup())
         differences = compare(alone, beside_model, (), silent).differences

@@ -15,7 +15,8 @@ _WHERE: dict[Scope | None, str] = {
     "own": "This happens on ordinary input.",
     "foreign": "This was seen only with characters that the vocabulary lacks.",
 }
-_KINDS_OF_A_VALUE = ("vocab.", "special.changed", "special.added", "special.named", "special.status", "default.")
+_KINDS_OF_A_SETTING = ("default.", "special.changed", "special.added", "special.named")
+_KINDS_OF_A_VALUE = ("vocab.", "special.status", *_KINDS_OF_A_SETTING)
 
 
 def in_words(differences: Iterable[Difference], changes: Sequence[Change] = ()) -> list[str]:
@@ -69,7 +70,7 @@ def _topic(difference: Difference) -> str:
 def _headline(difference: Difference) -> str:
     if difference.kind.startswith("old-raises."):
         return "Some calls that failed now work."
-    if difference.kind.startswith("default."):
+    if difference.kind.startswith(_KINDS_OF_A_SETTING):
         return f"{_value(difference.example, difference.old, difference.new)}."
     if difference.kind.startswith(_KINDS_OF_A_VALUE):
         return _as_sentence(f"{difference.summary}: {_value(difference.example, difference.old, difference.new)}")
@@ -96,7 +97,7 @@ def _value(name: str, old: str, new: str) -> str:
 
 
 def _result(call: str, old: str, new: str) -> str:
-    call = re.sub(r"^tok\b", "tokenizer", call)
+    call = re.sub(r"(^|(?<=\()|(?<=; ))tok\b", "tokenizer", call)
     return f"{_code(call)} {_outcome(old, 'gave', 'failed with')}, and now {_outcome(new, 'gives', 'fails with')}"
 
 
