@@ -164,7 +164,7 @@ class Group(NamedTuple):
 
 GROUPS = {
     "start": Group(start, [name for name in TEXT_OF if name not in ("blt", "evo1", "byt5", "esm2", "genes")]),
-    "large": Group(large, ["bet", "rinalmo", "dna-6mer", "rwkv7", "qwen", "mistral", "dna-bpe-4k", "genes"]),
+    "large": Group(large, ["bet", "rinalmo", "dna-6mer", "rwkv7", "qwen", "mistral", "genes"]),
     "peers": Group(peers, ["qwen", "tekken", "gpt2", "mistral"]),
     "calls": Group(calls, _IN_CALLS),
     "edits": Group(edits, ["bet", "gpt2", "mistral"]),

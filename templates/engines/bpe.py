@@ -68,8 +68,8 @@ class _Engine(_PiecewiseEngine, _ByteLevelEngine):
         is_start[segments.starts] = True
         return _segments_from(is_start)
 
-    def suits_merger(self, pieces: list[bytes]) -> list[bool] | bool:
-        return [piece not in self.unmade_tokens for piece in pieces]
+    def are_made_by_merging(self, pieces: list[bytes]) -> np.ndarray:
+        return ~np.fromiter(map(self.unmade_tokens.__contains__, pieces), bool)
 
     def unmerged(self, pieces: _FlatRows) -> _FlatRows:
         ids = self.id_of_byte.take(pieces.ids)

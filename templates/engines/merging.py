@@ -9,13 +9,8 @@ from templates.engines.flat_rows import _FlatRows
 _ID_BITS = 21  # Every id fits, and so does every rank.
 _NO_MERGE = 2**_ID_BITS - 1  # The rank of a pair that is never merged.
 _EMPTY = 2**_ID_BITS - 1  # An id that no token has.
-_WALL = _EMPTY - 1  # Another. It merges with nothing, so it keeps two rows apart.
-_PLACE_BITS = 9
+_PLACE_BITS = 9  # Every place in a lane fits.
 _LAST_PLACE = 2**_PLACE_BITS - 1
-
-_CELLS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
-_WIDEST_LANE = 256
-_OVERLAP = 64  # Of two windows over a longer row.
 
 
 def _pair_keys(left_ids: np.ndarray, right_ids: np.ndarray) -> np.ndarray:
@@ -62,46 +57,15 @@ class _Merger:
         self.pairs = _PairTable(_pair_keys(left_ids, right_ids), np.arange(len(merged_ids)))
         self.merged_id_of_rank = merged_ids
 
-    def merge(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
-        """The rows that it could merge, and which those are. It is fastest with the longest row first."""
-        if rows.lengths.max() > _WIDEST_LANE:
-            return self._merge_in_windows(rows)
-        cells = self._merged_cells(rows)
-        is_token = cells != _EMPTY
-        return _FlatRows(cells[is_token], is_token.sum(axis=1)), np.ones(len(cells), bool)
-
-    def _merged_cells(self, rows: _FlatRows) -> np.ndarray:
+    def merge(self, rows: _FlatRows) -> _FlatRows:
+        """For many short rows. It is fastest with the longest row first."""
         lanes = _Lanes(rows, self.pairs)
         while lanes.unfinished:
             cells, ranks = lanes.best_pairs()
             lanes.join(cells, self.merged_id_of_rank.take(ranks))
-        return lanes.ids.reshape(-1, lanes.count).T
-
-    def _merge_in_windows(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
-        """For long rows, such as DNA. Windows that overlap are merged apart, and spliced at a token that both have.
-
-        That is exact: tokens are what merging gives if each two neighbours are what merging their own text gives, and
-        here each two are neighbours in some window. A row is left out if two of its windows share no token.
-        """
-        step = _WIDEST_LANE - _OVERLAP
-        ids = np.insert(rows.ids, rows.lengths.cumsum(), _WALL)
-        padded = np.pad(ids, (0, _WIDEST_LANE), constant_values=_WALL)
-        windows = np.lib.stride_tricks.sliding_window_view(padded, _WIDEST_LANE)[::step]
-        groups = np.array_split(windows, min(windows.size // _CELLS_AT_ONCE + 1, len(windows)))
-        cells = np.concatenate(
-            [self._merged_cells(_FlatRows(group.ravel(), np.full(len(group), _WIDEST_LANE))) for group in groups]
-        )
-        tails, heads = cells[:-1, step:_WIDEST_LANE], cells[1:, :_OVERLAP]
-        is_shared = (tails == heads) & (heads != _EMPTY)
-        np.copyto(heads, tails, where=np.arange(_OVERLAP) < is_shared.argmax(axis=1)[:, np.newaxis])
-
-        is_merged = np.ones(len(rows.lengths), bool)
-        failed_places = (np.flatnonzero(~is_shared.any(axis=1)) + 1) * step
-        is_merged[(rows.lengths + 1).cumsum().searchsorted(failed_places, side="right")] = False
-        ids = cells[:, :step].ravel()[: len(ids)]
-        ids = ids[(ids != _EMPTY) & is_merged.repeat(rows.lengths + 1)]
-        is_wall = ids == _WALL
-        return _FlatRows(ids[~is_wall], np.diff(np.flatnonzero(is_wall), prepend=-1) - 1), is_merged
+        ids = lanes.ids.reshape(-1, lanes.count).T
+        is_token = ids != _EMPTY
+        return _FlatRows(ids[is_token], is_token.sum(axis=1))
 
 
 class _Lanes:

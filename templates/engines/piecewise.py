@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from templates.engines.base import Row, _BaseEngine, _built_on_first_use, _strings_in
 from templates.engines.flat_rows import _FlatRows
 from templates.engines.free_cuts import _FreeCuts
-from templates.engines.merging import _CELLS_AT_ONCE, _WIDEST_LANE, _Merger
+from templates.engines.merging import _Merger
 from templates.engines.piece_cache import _END_ID, _PieceCache
 from templates.engines.segments import _END, _rows_ending_in, _Segments
 
@@ -21,6 +21,8 @@ _FEWEST_BYTES_FOR_NUMPY = 2000
 _BYTES_AT_ONCE = 2**20  # This bounds the memory that a call needs, except for a text that cannot be split in parts.
 _BYTES_TO_REMEMBER = 2**22  # When the pieces in a cache have so many, a new one is begun.
 _FEWEST_LANES = 100  # The backend merges fewer pieces faster than numpy does.
+_WIDEST_LANE = 128  # And longer pieces, such as DNA.
+_CELLS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
 _LETTER_BEFORE_SPACE = re.compile(b"[a-z](?= )")
 
 
@@ -110,22 +112,23 @@ class _PiecewiseEngine(_BaseEngine):
     def _merged(self, pieces: list[bytes]) -> Iterator[tuple[np.ndarray, _FlatRows]]:
         """Groups of places in `pieces`, each with the ids of the pieces there."""
         sizes = np.fromiter(map(len, pieces), np.intp)
-        self.bytes_before_merger -= int(sizes.sum())
-        is_done = np.zeros(len(pieces), bool)
+        suits_merger = (sizes <= _WIDEST_LANE) & self.are_made_by_merging(pieces)
+        self.bytes_before_merger -= int(sizes[suits_merger].sum())
+        is_left = np.ones(len(pieces), bool)
         if self.bytes_before_merger < 0:
-            for places in _groups_by_size(np.where(self.suits_merger(pieces), sizes, 0)):
+            for places in _groups_by_size(np.flatnonzero(suits_merger), sizes):
                 joined = b"".join([pieces[place] for place in places.tolist()])
                 unmerged = self.unmerged(_FlatRows(np.frombuffer(joined, np.uint8), sizes.take(places)))
-                rows, is_done[places] = self.merger.merge(unmerged)
-                yield places[is_done[places]], rows
-        places = np.flatnonzero(~is_done)
+                is_left[places] = False
+                yield places, self.merger.merge(unmerged)
+        places = np.flatnonzero(is_left)
         lists = self.merged_by_backend([pieces[place] for place in places.tolist()])
         lengths = np.fromiter(map(len, lists), np.intp)
         yield places, _FlatRows(np.fromiter(chain.from_iterable(lists), np.int32), lengths)
 
-    def suits_merger(self, pieces: list[bytes]) -> list[bool] | bool:
-        """Whether the model makes each piece's ids by merging alone."""
-        return True
+    def are_made_by_merging(self, pieces: list[bytes]) -> np.ndarray:
+        """Some models look a piece up whole, and so find tokens that no merge makes."""
+        return np.ones(len(pieces), bool)
 
 
 def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
@@ -137,15 +140,10 @@ def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
         first = stop
 
 
-def _groups_by_size(sizes: np.ndarray) -> Iterator[np.ndarray]:
-    """The places of the pieces that numpy merges faster than the backend, in groups of like size. None has size 0."""
-    longest_first = np.argsort(-sizes)[: np.count_nonzero(sizes)]
-    wide, narrow = np.split(longest_first, [np.count_nonzero(sizes > _WIDEST_LANE)])
-    if sizes.take(wide).sum() > _FEWEST_LANES * _WIDEST_LANE:
-        yield wide
-    # A group takes a round for each merge of its longest piece. So the few longest are left out.
-    narrow = narrow[_FEWEST_LANES:]
-    while len(narrow) > _FEWEST_LANES:
-        count = _CELLS_AT_ONCE // int(sizes[narrow[0]])
-        yield narrow[:count]
-        narrow = narrow[count:]
+def _groups_by_size(places: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """Each has its longest piece first, and takes a round for each merge of that. So the few longest are left out."""
+    places = places.take(np.argsort(-sizes.take(places)))[_FEWEST_LANES:]
+    while len(places) > _FEWEST_LANES:
+        count = _CELLS_AT_ONCE // int(sizes[places[0]])
+        yield places[:count]
+        places = places[count:]

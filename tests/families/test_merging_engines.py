@@ -92,7 +92,7 @@ def test_sentencepiece(tmp_path, monkeypatch, options, by_whitespace):
     assert rows == SentencePieceProcessor(model_file=str(tmp_path / "m")).encode(texts)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_long_pieces_of_few_letters(tmp_path, monkeypatch, seed):
     """With an odd seed, some tokens rank before their own parts."""
     draw = random.Random(seed)

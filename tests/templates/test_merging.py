@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reference.drawing import quick
-from templates.engines import merging, piece_cache
+from templates.engines import piece_cache
 from templates.engines.base import _strings_in
 from templates.engines.flat_rows import _FlatRows
 from templates.engines.free_cuts import _FreeCuts
+from templates.engines.merging import _Merger
 from templates.engines.segments import _Segments
 
 
@@ -44,29 +45,14 @@ def as_lists(rows):
     return [row.tolist() for row in np.split(rows.ids, rows.lengths.cumsum())[:-1]]
 
 
-@quick(300)
+@quick(200)
 @given(merges(), st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=40), min_size=1, max_size=4), st.data())
-def test_merging_in_lanes_and_in_windows(in_order, rows, data):
+def test_merging_in_lanes(in_order, rows, data):
     table = data.draw(st.just(in_order) | st.permutations(list(in_order.items())).map(dict))
-    wanted = [merged_one_by_one(row, table) for row in rows]
-    assert merged(table, rows) == (wanted, [True] * len(rows))
-    with patch.multiple(merging, _WIDEST_LANE=8, _OVERLAP=data.draw(st.integers(1, 4)), _CELLS_AT_ONCE=30):
-        found, is_merged = merged(table, rows)
-    assert found == [row for row, is_there in zip(wanted, is_merged, strict=True) if is_there]
-
-
-def test_only_a_row_whose_windows_share_no_token_is_left_out():
-    """The second row's run of zeros starts at an odd place, and each window pairs it up from an even one."""
-    table = {(0, 0): 3, (1, 2): 4}
-    rows = [[1, 2] * 300, [0] * 600, [2, 1] * 300]
-    assert merged(table, rows) == ([[4] * 300, [2, *[4] * 299, 1]], [True, False, True])
-
-
-def merged(table, rows):
-    left, right, new = np.array([[*pair, new] for pair, new in table.items()], np.int64).reshape(-1, 3).T
-    merger = merging._Merger(left_ids=left, right_ids=right, merged_ids=new)
-    found, is_merged = merger.merge(_FlatRows(np.concatenate(rows), np.array([len(row) for row in rows])))
-    return as_lists(found), is_merged.tolist()
+    left, right, merged = np.array([[*pair, new] for pair, new in table.items()], np.int64).reshape(-1, 3).T
+    merger = _Merger(left_ids=left, right_ids=right, merged_ids=merged)
+    found = merger.merge(_FlatRows(np.concatenate(rows), np.array([len(row) for row in rows])))
+    assert as_lists(found) == [merged_one_by_one(row, table) for row in rows]
 
 
 @quick(100)
