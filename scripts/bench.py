@@ -3,11 +3,13 @@
 import argparse
 import sys
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from subprocess import CalledProcessError
 
 from benchmark import preparing, report
-from benchmark.groups import GROUPS, Setup, originals
+from benchmark.groups import GROUPS, OtherIdsError, Setup, originals
 from benchmark.rows import Row
 
 
@@ -36,30 +38,43 @@ def read_options() -> argparse.Namespace:
     return options
 
 
+def measured(name: str, rows: Iterator[Row]) -> list[Row]:
+    """One measurement that fails does not end the run."""
+    try:
+        found = list(rows)
+    except (CalledProcessError, OtherIdsError) as error:
+        print(f"{name}: FAILED: {error}", file=sys.stderr)
+        return []
+    print(*map(report.line, found), sep="\n", file=sys.stderr)
+    return found
+
+
 def main() -> int:
     options, start = read_options(), time.monotonic()
-    chosen = {name: [each for each in GROUPS[name].bundles if each in options.bundles] for name in options.groups}
-    setup = Setup.prepare({each for names in chosen.values() for each in names}, options.before)
+    chosen = {group: [name for name in GROUPS[group].bundles if name in options.bundles] for group in options.groups}
+    setup = Setup.prepare({name for names in chosen.values() for name in names}, options.before)
+    jobs = {group: {name: GROUPS[group].measure(setup, name) for name in names} for group, names in chosen.items()}
+    jobs["originals"] = {str(old): originals(setup, old.resolve(), new.resolve()) for old, new in options.against}
     rows: dict[str, list[Row]] = {}
-    for name, bundles in chosen.items():
-        with ThreadPoolExecutor(1 if name == "cores" else options.jobs) as pool:
-            for found in pool.map(list, [GROUPS[name].measure(setup, bundle) for bundle in bundles]):
-                rows.setdefault(name, []).extend(found)
-                print(*map(report.line, found), sep="\n", file=sys.stderr)
-        print(f"{name} is done after {time.monotonic() - start:.0f} s", file=sys.stderr)
-    for original, bundle in options.against:
-        found = list(originals(setup, original.resolve(), bundle.resolve()))
-        rows.setdefault("originals", []).extend(found)
-        print(*map(report.line, found), sep="\n", file=sys.stderr)
+    failed = []
+    for group, job_of in jobs.items():
+        with ThreadPoolExecutor(1 if group == "cores" else options.jobs) as pool:
+            results = dict(zip(job_of, pool.map(measured, job_of, job_of.values()), strict=True))
+        failed += [f"{group} of {name}" for name, found in results.items() if not found]
+        if any(results.values()):
+            rows[group] = [row for found in results.values() for row in found]
+            print(f"{group} is done after {time.monotonic() - start:.0f} s", file=sys.stderr)
 
     machine = report.machine(setup.python)
     for name, found in rows.items():
         print(f"\n{name}\n\n{report.table(found, marks_misses=True)}")
     missed = [row for found in rows.values() for row in found if row.missed]
     print(f"\n{machine}\n\nMissed targets: {len(missed)}", *map(report.line, missed), sep="\n")
+    if failed:
+        print(f"\nNot measured, for the reasons above: {', '.join(failed)}")
     if options.write:
         report.write(rows, machine, preparing.ROOT / "docs/performance.md")
-    return 1 if missed else 0
+    return 1 if missed or failed else 0
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import random
 import re
 import sysconfig
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from pydoc_data.topics import topics
 
@@ -13,6 +13,8 @@ import numpy as np
 KB = 1000
 # A letter that is listed twice is twice as likely.
 _LETTERS = {"dna": "ACGT" * 250 + "N", "rna": "ACGU" * 100 + "acguN", "proteins": "LAGVSERTIDPKQNFYMHWC" * 20 + "X"}
+# Some peers take these for plain text, and would give other ids.
+_LIKE_A_SPECIAL_TOKEN = re.compile(r"<[/|]?\w+\|?>|\[/?[A-Z_]+\]")
 _ATOMS = [*"CCCCccc()()1122=ONnS", "Cl", "Br", "[nH]", "[C@@H]", "[O-]"]
 
 
@@ -49,7 +51,8 @@ def gene_names(count: int) -> list[str]:
 def _pieces(paragraphs: Iterable[str]) -> Iterator[str]:
     """The distinct paragraphs, joined and split into texts of 1 KB of UTF-8."""
     data = "\n\n".join(dict.fromkeys(paragraph.strip("\n") for paragraph in paragraphs if paragraph.strip())).encode()
-    return (data[at : at + KB].decode(errors="ignore") for at in range(0, len(data) - KB, KB))
+    pieces = (data[at : at + KB].decode(errors="ignore") for at in range(0, len(data) - KB, KB))
+    return filterfalse(_LIKE_A_SPECIAL_TOKEN.search, pieces)
 
 
 def _prose() -> Iterator[str]:

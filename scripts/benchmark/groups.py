@@ -27,6 +27,10 @@ _IN_CALLS = ["qwen", "tekken", "gpt2", "mistral", "rwkv7", "bet", "blt", "evo1",
 _IN_CALLS += ["dna-6mer", "dna-6mer-overlap", "smiles", "genes"]
 
 
+class OtherIdsError(Exception):
+    pass
+
+
 @dataclass
 class Setup:
     python: Path
@@ -77,13 +81,13 @@ class Setup:
 
     def beside_stock(self, name: str, job: str, *arguments: Any) -> tuple[Any, Any]:
         ours, theirs = self.run(job, self.bundles[name], *arguments), self.run(job, self.stock[name], *arguments)
-        _require_same_ids(name, "stock", ours, theirs)
+        _require_same_ids("stock", ours, theirs)
         return ours, theirs
 
 
-def _require_same_ids(name: str, peer: str, ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+def _require_same_ids(peer: str, ours: dict[str, Any], theirs: dict[str, Any]) -> None:
     if ours.get("digest") != theirs.get("digest"):
-        raise SystemExit(f"{name}: {peer} gives other ids, so the times cannot be compared.")
+        raise OtherIdsError(f"{peer} gives other ids, so the times cannot be compared.")
 
 
 def start(setup: Setup, name: str) -> Iterator[Row]:
@@ -119,7 +123,7 @@ def peers(setup: Setup, name: str) -> Iterator[Row]:
         for library in libraries:
             python = setup.python_of_tokenizers_1 if library == "tokenizers 1.0" else None
             theirs = setup.run("stream", *arguments, library, python=python)
-            _require_same_ids(name, library, ours, theirs)
+            _require_same_ids(library, ours, theirs)
             target = AHEAD if library == "tiktoken" else None
             yield Row(f"{name}, {kind}", "", library, ours["seconds"][-1], theirs["seconds"][-1], target)
 
