@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 Texts = list[str]
-_ROUNDS = 5
+_ROUNDS = 6
 _SECONDS_FOR_MORE_ROUNDS = 0.4
 
 
@@ -170,6 +170,7 @@ def calls(
     gc.freeze()
     times: dict[tuple[str, str], list[float]] = {}
     for texts in batches[-_ROUNDS:]:
+        loaded = dict(reversed(loaded.items()))  # Who comes later finds the input in the processor's cache.
         rows: list[list[int]] = []
         for call_name, call in _calls_on(texts, rows, names[:1]):
             rows = _take_turns(call_name, call, loaded, times, clock)
@@ -187,7 +188,7 @@ def _take_turns(
     clock: Callable[[], float],
 ) -> Any:
     """Adds each contender's time to `times`, and returns our result."""
-    wanted = None
+    results = {}
     for name, tokenizer in loaded.items():
         is_unable = isinstance(tokenizer, Peer) and call_name not in ("lists", "decode")
         if is_unable or (name != "ours" and sum(times.get((call_name, name), [])) > _SECONDS_FOR_MORE_ROUNDS):
@@ -195,13 +196,12 @@ def _take_turns(
         gc.collect()
         seconds, result = _timed(partial(call, tokenizer), clock)
         times.setdefault((call_name, name), []).append(seconds)
-        result = result.tolist() if hasattr(result, "tolist") else result
-        if name == "ours":
-            wanted = result
-        elif result != wanted and call_name != "decode":  # The class decodes as its spec says.
-            raise SystemExit(f"{name} gives other ids in the call {call_name!r}, so the times cannot be compared.")
+        results[name] = result.tolist() if hasattr(result, "tolist") else result
         gc.freeze()
-    return wanted
+    for name, result in results.items():
+        if result != results["ours"] and call_name != "decode":  # The class decodes as its spec says.
+            raise SystemExit(f"{name} gives other ids in the call {call_name!r}, so the times cannot be compared.")
+    return results["ours"]
 
 
 def edits(folder: str, corpus: str) -> dict[str, float]:
