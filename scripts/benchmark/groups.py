@@ -135,7 +135,9 @@ def calls(setup: Setup, name: str) -> Iterator[Row]:
     if name in _LIBRARY_OF:
         contenders["library"] = (_LIBRARY_OF[name], setup.bundles[name])
     if name in ("bet", "blt", "evo1", "rinalmo", "dna-6mer"):
-        names += ["padded", "collator", "windows", "foreign letter"]
+        names += ["collator", "windows", "foreign letter"]
+    if name in ("bet", "blt", "evo1", "rinalmo"):
+        names += ["padded"]
     for call, against, ours, theirs in setup.run("calls", contenders, setup.corpus(TEXT_OF[name]), names):
         yield Row(name, call, against, ours, theirs, {"stock": AS_STOCK, "before": AS_BEFORE}.get(against))
 

@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 
 from templates.engines.base import Row
-from templates.engines.kmer import _KmerEngine
+from templates.engines.kmer import _LETTERS_AT_ONCE, _KmerEngine
 from templates.engines.letters import _code_points, _table_by_code_point
-
-_LETTERS_AT_ONCE = 2**18  # Each letter that is in no k-mer takes some 60 bytes on the way.
 
 
 class _Engine(_KmerEngine):
@@ -38,7 +36,8 @@ class _Engine(_KmerEngine):
         return ids
 
     def cut_in_numpy(self, sequences: list[str]) -> list[Row]:
-        if sum(map(len, sequences)) <= 2 * _LETTERS_AT_ONCE:
+        """A long one is taken in parts, since each letter that is in no k-mer needs some 60 bytes on the way."""
+        if max(map(len, sequences)) <= _LETTERS_AT_ONCE:
             return self._cut_runs(sequences)
         return [np.concatenate([self._cut_runs([part])[0] for part in self._parts(each)]) for each in sequences]
 
