@@ -1654,7 +1654,7 @@ class _LetterEngine(_ChangingEngine):
 # For engines that look up windows of k letters.
 
 _FEWEST_WINDOWS_FOR_NUMPY = 200
-_TEXTS_AT_ONCE = 64  # The arrays of this many texts stay in the processor's cache.
+_LETTERS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
 _MOST_NUMBERS = 2**24  # The size of the largest table of k-mers.
 
 
@@ -1684,11 +1684,13 @@ class _KmerEngine(_LetterEngine):
         raise NotImplementedError
 
     def look_up(self, texts: list[bytes]) -> list[Row]:
-        if not self.suits_table or sum(map(len, texts)) < _FEWEST_WINDOWS_FOR_NUMPY * self.stride:
+        size = sum(map(len, texts))
+        if not self.suits_table or size < _FEWEST_WINDOWS_FOR_NUMPY * self.stride:
             return [self.cut_plainly(text.decode()) for text in texts]
         rows: list[Row] = []
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            rows += self.cut_in_numpy([text.decode() for text in texts[start : start + _TEXTS_AT_ONCE]])
+        at_once = _LETTERS_AT_ONCE * len(texts) // size + 1
+        for start in range(0, len(texts), at_once):
+            rows += self.cut_in_numpy([text.decode() for text in texts[start : start + at_once]])
         return rows
 
     @_built_on_first_use

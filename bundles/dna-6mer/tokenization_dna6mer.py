@@ -1600,7 +1600,7 @@ class _LetterEngine(_ChangingEngine):
 # For engines that look up windows of k letters.
 
 _FEWEST_WINDOWS_FOR_NUMPY = 200
-_TEXTS_AT_ONCE = 64  # The arrays of this many texts stay in the processor's cache.
+_LETTERS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
 _MOST_NUMBERS = 2**24  # The size of the largest table of k-mers.
 
 
@@ -1630,11 +1630,13 @@ class _KmerEngine(_LetterEngine):
         raise NotImplementedError
 
     def look_up(self, texts: list[bytes]) -> list[Row]:
-        if not self.suits_table or sum(map(len, texts)) < _FEWEST_WINDOWS_FOR_NUMPY * self.stride:
+        size = sum(map(len, texts))
+        if not self.suits_table or size < _FEWEST_WINDOWS_FOR_NUMPY * self.stride:
             return [self.cut_plainly(text.decode()) for text in texts]
         rows: list[Row] = []
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            rows += self.cut_in_numpy([text.decode() for text in texts[start : start + _TEXTS_AT_ONCE]])
+        at_once = _LETTERS_AT_ONCE * len(texts) // size + 1
+        for start in range(0, len(texts), at_once):
+            rows += self.cut_in_numpy([text.decode() for text in texts[start : start + at_once]])
         return rows
 
     @_built_on_first_use
@@ -1660,8 +1662,6 @@ class _KmerEngine(_LetterEngine):
 # --- engine: kmer with restarts ---
 # Windows of k letters. Of one that is no k-mer, the first letter is a token, and the next starts after that letter.
 
-_LETTERS_AT_ONCE = 2**18  # Each letter that is in no k-mer takes some 60 bytes on the way.
-
 
 class _Engine(_KmerEngine):
     def __init__(self, *args: Any, k: int, **settings: Any) -> None:
@@ -1686,7 +1686,8 @@ class _Engine(_KmerEngine):
         return ids
 
     def cut_in_numpy(self, sequences: list[str]) -> list[Row]:
-        if sum(map(len, sequences)) <= 2 * _LETTERS_AT_ONCE:
+        """A long one is taken in parts, since each letter that is in no k-mer needs some 60 bytes on the way."""
+        if max(map(len, sequences)) <= _LETTERS_AT_ONCE:
             return self._cut_runs(sequences)
         return [np.concatenate([self._cut_runs([part])[0] for part in self._parts(each)]) for each in sequences]
 

@@ -1870,13 +1870,8 @@ class _FreeCuts:
 _ID_BITS = 21  # Every id fits, and so does every rank.
 _NO_MERGE = 2**_ID_BITS - 1  # The rank of a pair that is never merged.
 _EMPTY = 2**_ID_BITS - 1  # An id that no token has.
-_WALL = _EMPTY - 1  # Another. It merges with nothing, so it keeps two rows apart.
-_PLACE_BITS = 9
+_PLACE_BITS = 9  # Every place in a lane fits.
 _LAST_PLACE = 2**_PLACE_BITS - 1
-
-_CELLS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
-_WIDEST_LANE = 256
-_OVERLAP = 64  # Of two windows over a longer row.
 
 
 def _pair_keys(left_ids: np.ndarray, right_ids: np.ndarray) -> np.ndarray:
@@ -1923,46 +1918,15 @@ class _Merger:
         self.pairs = _PairTable(_pair_keys(left_ids, right_ids), np.arange(len(merged_ids)))
         self.merged_id_of_rank = merged_ids
 
-    def merge(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
-        """The rows that it could merge, and which those are. It is fastest with the longest row first."""
-        if rows.lengths.max() > _WIDEST_LANE:
-            return self._merge_in_windows(rows)
-        cells = self._merged_cells(rows)
-        is_token = cells != _EMPTY
-        return _FlatRows(cells[is_token], is_token.sum(axis=1)), np.ones(len(cells), bool)
-
-    def _merged_cells(self, rows: _FlatRows) -> np.ndarray:
+    def merge(self, rows: _FlatRows) -> _FlatRows:
+        """For many short rows. It is fastest with the longest row first."""
         lanes = _Lanes(rows, self.pairs)
         while lanes.unfinished:
             cells, ranks = lanes.best_pairs()
             lanes.join(cells, self.merged_id_of_rank.take(ranks))
-        return lanes.ids.reshape(-1, lanes.count).T
-
-    def _merge_in_windows(self, rows: _FlatRows) -> tuple[_FlatRows, np.ndarray]:
-        """For long rows, such as DNA. Windows that overlap are merged apart, and spliced at a token that both have.
-
-        That is exact: tokens are what merging gives if each two neighbours are what merging their own text gives, and
-        here each two are neighbours in some window. A row is left out if two of its windows share no token.
-        """
-        step = _WIDEST_LANE - _OVERLAP
-        ids = np.insert(rows.ids, rows.lengths.cumsum(), _WALL)
-        padded = np.pad(ids, (0, _WIDEST_LANE), constant_values=_WALL)
-        windows = np.lib.stride_tricks.sliding_window_view(padded, _WIDEST_LANE)[::step]
-        groups = np.array_split(windows, min(windows.size // _CELLS_AT_ONCE + 1, len(windows)))
-        cells = np.concatenate(
-            [self._merged_cells(_FlatRows(group.ravel(), np.full(len(group), _WIDEST_LANE))) for group in groups]
-        )
-        tails, heads = cells[:-1, step:_WIDEST_LANE], cells[1:, :_OVERLAP]
-        is_shared = (tails == heads) & (heads != _EMPTY)
-        np.copyto(heads, tails, where=np.arange(_OVERLAP) < is_shared.argmax(axis=1)[:, np.newaxis])
-
-        is_merged = np.ones(len(rows.lengths), bool)
-        failed_places = (np.flatnonzero(~is_shared.any(axis=1)) + 1) * step
-        is_merged[(rows.lengths + 1).cumsum().searchsorted(failed_places, side="right")] = False
-        ids = cells[:, :step].ravel()[: len(ids)]
-        ids = ids[(ids != _EMPTY) & is_merged.repeat(rows.lengths + 1)]
-        is_wall = ids == _WALL
-        return _FlatRows(ids[~is_wall], np.diff(np.flatnonzero(is_wall), prepend=-1) - 1), is_merged
+        ids = lanes.ids.reshape(-1, lanes.count).T
+        is_token = ids != _EMPTY
+        return _FlatRows(ids[is_token], is_token.sum(axis=1))
 
 
 class _Lanes:
@@ -2105,6 +2069,8 @@ _FEWEST_BYTES_FOR_NUMPY = 2000
 _BYTES_AT_ONCE = 2**20  # This bounds the memory that a call needs, except for a text that cannot be split in parts.
 _BYTES_TO_REMEMBER = 2**22  # When the pieces in a cache have so many, a new one is begun.
 _FEWEST_LANES = 100  # The backend merges fewer pieces faster than numpy does.
+_WIDEST_LANE = 128  # And longer pieces, such as DNA.
+_CELLS_AT_ONCE = 2**18  # The arrays of this many stay in the processor's cache.
 _LETTER_BEFORE_SPACE = re.compile(b"[a-z](?= )")
 
 
@@ -2194,22 +2160,23 @@ class _PiecewiseEngine(_BaseEngine):
     def _merged(self, pieces: list[bytes]) -> Iterator[tuple[np.ndarray, _FlatRows]]:
         """Groups of places in `pieces`, each with the ids of the pieces there."""
         sizes = np.fromiter(map(len, pieces), np.intp)
-        self.bytes_before_merger -= int(sizes.sum())
-        is_done = np.zeros(len(pieces), bool)
+        suits_merger = (sizes <= _WIDEST_LANE) & self.are_made_by_merging(pieces)
+        self.bytes_before_merger -= int(sizes[suits_merger].sum())
+        is_left = np.ones(len(pieces), bool)
         if self.bytes_before_merger < 0:
-            for places in _groups_by_size(np.where(self.suits_merger(pieces), sizes, 0)):
+            for places in _groups_by_size(np.flatnonzero(suits_merger), sizes):
                 joined = b"".join([pieces[place] for place in places.tolist()])
                 unmerged = self.unmerged(_FlatRows(np.frombuffer(joined, np.uint8), sizes.take(places)))
-                rows, is_done[places] = self.merger.merge(unmerged)
-                yield places[is_done[places]], rows
-        places = np.flatnonzero(~is_done)
+                is_left[places] = False
+                yield places, self.merger.merge(unmerged)
+        places = np.flatnonzero(is_left)
         lists = self.merged_by_backend([pieces[place] for place in places.tolist()])
         lengths = np.fromiter(map(len, lists), np.intp)
         yield places, _FlatRows(np.fromiter(chain.from_iterable(lists), np.int32), lengths)
 
-    def suits_merger(self, pieces: list[bytes]) -> list[bool] | bool:
-        """Whether the model makes each piece's ids by merging alone."""
-        return True
+    def are_made_by_merging(self, pieces: list[bytes]) -> np.ndarray:
+        """Some models look a piece up whole, and so find tokens that no merge makes."""
+        return np.ones(len(pieces), bool)
 
 
 def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
@@ -2221,18 +2188,13 @@ def _in_batches(texts: list[bytes]) -> Iterator[list[bytes]]:
         first = stop
 
 
-def _groups_by_size(sizes: np.ndarray) -> Iterator[np.ndarray]:
-    """The places of the pieces that numpy merges faster than the backend, in groups of like size. None has size 0."""
-    longest_first = np.argsort(-sizes)[: np.count_nonzero(sizes)]
-    wide, narrow = np.split(longest_first, [np.count_nonzero(sizes > _WIDEST_LANE)])
-    if sizes.take(wide).sum() > _FEWEST_LANES * _WIDEST_LANE:
-        yield wide
-    # A group takes a round for each merge of its longest piece. So the few longest are left out.
-    narrow = narrow[_FEWEST_LANES:]
-    while len(narrow) > _FEWEST_LANES:
-        count = _CELLS_AT_ONCE // int(sizes[narrow[0]])
-        yield narrow[:count]
-        narrow = narrow[count:]
+def _groups_by_size(places: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """Each has its longest piece first, and takes a round for each merge of that. So the few longest are left out."""
+    places = places.take(np.argsort(-sizes.take(places)))[_FEWEST_LANES:]
+    while len(places) > _FEWEST_LANES:
+        count = _CELLS_AT_ONCE // int(sizes[places[0]])
+        yield places[:count]
+        places = places[count:]
 
 
 # --- engine: sentencepiece model ---

@@ -156,10 +156,11 @@ def edits(setup: Setup, name: str) -> Iterator[Row]:
 
 
 def originals(setup: Setup, original: Path, bundle: Path) -> Iterator[Row]:
-    """Some hand-written classes fail on a batch, so each text is a call."""
+    """Some hand-written classes fail on a batch, or add special tokens only in `encode`. So that is what is called."""
     contenders = {"ours": ("transformers", bundle), "the original": ("transformers", original)}
     texts = setup.corpus(TEXT_OF.get(bundle.name, "mixed"))
-    for call, against, ours, theirs in setup.run("calls", contenders, texts, ["one by one", "decode", "short"], 0.2):
+    names = ["encode 1 KB", "encode 50 characters", "decode"]
+    for call, against, ours, theirs in setup.run("calls", contenders, texts, names, 0.2):
         yield Row(bundle.name, call, against, ours, theirs)
 
 

@@ -147,7 +147,8 @@ def _calls_on(texts: Texts, rows: list[list[int]], names: list[str]) -> Iterator
         "collator": lambda tokenizer: DataCollatorWithPadding(tokenizer, return_tensors="np")(examples)["input_ids"],
         "windows": lambda tokenizer: tokenizer(whole, stride=64, return_overflowing_tokens=True, **limit)["input_ids"],
         "foreign letter": lambda tokenizer: tokenizer(foreign)["input_ids"],
-        "one by one": lambda tokenizer: [tokenizer(text)["input_ids"] for text in texts],
+        "encode 1 KB": lambda tokenizer: list(map(tokenizer.encode, texts)),
+        "encode 50 characters": lambda tokenizer: list(map(tokenizer.encode, shorts)),
     }
     return ((name, calls[name]) for name in names)
 
