@@ -69,6 +69,7 @@ def test_a_class_travels_by_value_alike_from_source_and_from_a_pyc(path, monkeyp
     assert bytes_in_pickle_of(code, monkeypatch) == bytes_in_pickle_of(marshal.loads(marshal.dumps(code)), monkeypatch)
 
 
+@pytest.mark.slow
 @each_module
 def test_no_name_is_defined_twice_when_the_files_are_joined(path):
     statements = ast.parse(path.read_bytes()).body

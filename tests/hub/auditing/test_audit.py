@@ -190,6 +190,7 @@ def test_a_repo_that_cannot_be_read_is_exit_3_and_a_missing_folder_exit_2(hub, c
     assert [cli(target).code for target in ("org/missing", f"{REPO}@missing", tmp_path / "missing")] == [3, 3, 2]
 
 
+@pytest.mark.slow
 def test_nothing_from_the_target_runs_and_transformers_is_not_imported(hub, tmp_path):
     trace = f"open({str(tmp_path / 'ran')!r}, 'w')"
     files = with_extras(tmp_path / "dna", f"{EXTRAS}\n    mark = {trace}\n")

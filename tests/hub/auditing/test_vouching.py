@@ -56,7 +56,7 @@ def test_other_words_and_literals_are_vouched_for(audited, old, new):
     assert audited(old, new, generator="0.1.0") == audited(old, new, generator="99.0.0") == "differs"
 
 
-@pytest.mark.parametrize("generator", [__version__, "50.0.0"])
+@pytest.mark.parametrize("generator", [__version__, pytest.param("50.0.0", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -105,6 +105,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_each_part_of_each_form_is_vouched_for_and_kept_code_is_the_maintainers(tmp_path, later_release, form):
     top, parts = FORMS[form]
