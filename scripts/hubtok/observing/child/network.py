@@ -9,6 +9,9 @@ from typing import Any
 
 from .faults import brief
 
+_LOOKING_UP = ("socket.getaddrinfo", "socket.gethostbyname")
+_EVENTS = {*_LOOKING_UP, "socket.connect", "socket.sendto"}
+
 
 class Gate:
     """Once closed, it lets Python's sockets reach only the addresses that they had reached before."""
@@ -16,7 +19,13 @@ class Gate:
     def __init__(self) -> None:
         self.is_closed = False
         self._reached: set[tuple[Any, ...]] = set()
-        sys.addaudithook(self._audit)
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            """Python calls this for each `id(x)`, so it must be quick."""
+            if event in _EVENTS:
+                self._audit(event, arguments)
+
+        sys.addaudithook(hook)
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -27,9 +36,9 @@ class Gate:
             self.is_closed = was_closed
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        if event in _LOOKING_UP:
             address = arguments[:2]
-        elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        elif isinstance(arguments[1], tuple):
             address = arguments[1][:2]
         else:
             return

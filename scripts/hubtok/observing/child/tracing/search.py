@@ -13,7 +13,7 @@ from operator import methodcaller
 from typing import Any
 
 from ..calls import CALLS
-from ..calls.call import IDS, TEXT, TWO
+from ..calls.call import IDS, SWITCHES, TEXT, TWO
 from ..description import describe
 from ..subject import Subject
 from ..texts import NO_SUCH_TOKEN, TEXTS
@@ -109,6 +109,8 @@ class _Search:
             IDS: [(row, self._partner) for row in (ids, ids[::-1], ids[:1], [])],
         }
         for name, call in CALLS.items():
+            if call.only_for in SWITCHES:  # That call copies the tokenizer, and shows no ids.
+                continue
             for given, text in inputs.get(call.takes, [])[: call.most]:
                 self._run(name, given, text)
         self._run("decode-unused", [10**7])
