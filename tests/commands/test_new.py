@@ -65,7 +65,7 @@ def test_ranks_give_bpe(tmp_path):
     assert started(tmp_path / "b", vocab=tmp_path / "r").encode("abc") == [97, 256]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_tokenizer_json_of_wordpiece_over_bytelevel_gives_greedy(tmp_path):
     content = json.loads((BUNDLES / "rwkv7/tokenizer.json").read_bytes())
     content |= {"normalizer": None, "pre_tokenizer": {"type": "ByteLevel", "use_regex": False}, "post_processor": None}

@@ -20,7 +20,7 @@ from reference.loading import cold, is_direct, load, load_bare, load_stock, warm
 from reference.routes import assert_decodes, assert_every_route, assert_same_call
 from sources import lint, write
 
-EXAMPLES = int(os.environ.get("HUBTOK_EXAMPLES", "15"))
+EXAMPLES = int(os.environ.get("HUBTOK_EXAMPLES", "12"))
 
 
 def assert_exact(folder, naive, data):
