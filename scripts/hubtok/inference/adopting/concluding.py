@@ -15,8 +15,10 @@ from hubtok.observing.comparing.differences import Diff
 from hubtok.observing.comparing.kinds import UNREACHED
 from hubtok.observing.comparing.speed import Gain, speed_gain, texts_to_time
 from hubtok.observing.comparing.wording import in_words
+from hubtok.observing.running.requirements import installed_transformers
 from hubtok.observing.running.sides import Side
 from hubtok.observing.validating.target import Validation, validate_target
+from hubtok.progress import silent
 from hubtok.rendering.folder import render_folder
 from hubtok.rendering.writing import replace_files
 
@@ -116,14 +118,9 @@ def _has_nothing_to_gain(judge: Judge, taken: Candidate) -> bool:
     if gain is None or max(gain) >= _LEAST_GAIN:
         return False
     judge.say("The bundle is no faster. Validating the original")
-    folder, packages = original.side.folder, original.setup.packages
+    packages = original.setup.packages or (original.packages if taken.has_code else ())
+    here = Validation.of(transformers=installed_transformers(), packages=packages) if packages else Validation()
+    everywhere = Validation.of(transformers="all", packages=packages)
     with suppress(ServiceError):
-        if not packages and not validate_target(folder, Validation(), judge.say).ok:
-            return False
-        everywhere = Validation.of(transformers="all", packages=packages or _packages_of(judge, taken))
-        return validate_target(folder, everywhere, judge.say).ok
+        return all(validate_target(original.side.folder, how, silent).ok for how in (here, everywhere))
     return False
-
-
-def _packages_of(judge: Judge, taken: Candidate) -> list[str]:
-    return judge.original.packages if taken.has_code else []
