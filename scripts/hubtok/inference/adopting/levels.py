@@ -79,13 +79,19 @@ def _shortcomings(candidate: Candidate) -> tuple[bool, bool, bool, bool, int]:
 
 
 def _family_drafts(judge: Judge, notes: list[str]) -> Iterator[Draft]:
-    """The fastest first."""
-    repertoire = judge.original.repertoire
+    """The fastest first. An original may answer what no search expects. That only costs it a family."""
     try:
-        evidence = gather(repertoire)
+        yield from _drafts_that_fit(judge, notes)
     except SpecError as error:
         notes += map(reporting.without_scratch_folder, error.problems)
-        return
+    except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError) as error:
+        notes.append(f"The search for a family failed: {type(error).__name__}: {error}")
+        judge.say(notes[-1])
+
+
+def _drafts_that_fit(judge: Judge, notes: list[str]) -> Iterator[Draft]:
+    repertoire = judge.original.repertoire
+    evidence = gather(repertoire)
     examiner = Examiner(repertoire, list(evidence.base.declared_ids))
     trials = fitting_drafts(evidence, examiner, judge.say)
     notes += reporting.refusals(examiner)
