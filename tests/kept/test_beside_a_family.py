@@ -93,6 +93,10 @@ class Fast(PreTrainedTokenizerFast):
     def twice(self, text):
         return self.encode(text) * 2
 """
+REVERSING = """
+    def _batch_encode_plus(self, batch_text_or_text_pairs, **kwargs):
+        return super()._batch_encode_plus([text[::-1] for text in batch_text_or_text_pairs], **kwargs)
+"""
 
 
 def letters_bundle(folder, code=LETTERS_CLASS, keys=KEYS):
@@ -210,11 +214,7 @@ def test_the_runtime_for_kept_code_shares_no_name_with_the_rest_of_a_module():
 
 
 def test_a_fast_class_for_transformers_4_has_its_batch_method_called(tmp_path):
-    method = """
-    def _batch_encode_plus(self, batch_text_or_text_pairs, **kwargs):
-        return super()._batch_encode_plus([text[::-1] for text in batch_text_or_text_pairs], **kwargs)
-"""
-    tok = load(letters_bundle(tmp_path, FAST_CLASS + method, 'keep = ["__call__", "twice"]'))
+    tok = load(letters_bundle(tmp_path, FAST_CLASS + REVERSING, 'keep = ["__call__", "twice"]'))
     assert tok("ab")["input_ids"] == [B, A]
     assert tok(["ab", "c"], padding=True)["input_ids"] == [[B, A], [C, 0]]
     assert tok("abc", max_length=2, truncation=True, return_tensors="np")["input_ids"].tolist() == [[C, B]]
