@@ -37,7 +37,7 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
     _kept_special_tokens_are_due = False
     _kept_chat_returns_dict = False
     # The kept file may have other tokenizers, which the spec is not about. So `_KeptBuilding` overrides these two.
-    _kept_roles_of_spec: dict[str, str] = {}
+    _kept_roles_of_spec: dict[str, Any] = {}
     _kept_tokens_of_spec: Any = dict
 
     def __new__(cls, *args: Any, **kwargs: Any) -> _KeptBase:
@@ -74,7 +74,7 @@ class _KeptBase(_KeptEncoding, _KeptDecoding):
                 with suppress(AttributeError):  # The kept class may have made it a property with no setter.
                     setattr(self, name, value)
             elif not hasattr(type(self), name) and name[1:] not in self.SPECIAL_TOKENS_ATTRIBUTES:
-                vars(self).setdefault(name, value)
+                self.__dict__.setdefault(name, value)
 
     def _kept_add_special_tokens_that_are_new(self) -> None:
         new_tokens = [token for token in self._kept_tokens_to_add() if str(token) not in self._added_tokens_encoder]

@@ -95,7 +95,7 @@ class _KeptBuilding(_KeptBase):
     _kept_tokens_of_spec = staticmethod(_tokens_of_spec)
     _kept_roles_of_spec = KEPT_CONFIG.get("extra_special_tokens", {})
 
-    def __init_subclass__(cls, **kwargs: Any) -> None:
+    def __init_subclass__(cls: Any, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if not _accepts(cls._pad, "padding_side"):
             cls._pad = _with_padding_side(cls._pad)

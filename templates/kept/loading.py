@@ -42,7 +42,7 @@ class _NamesOfFiles:
     def __get__(self, tokenizer: Any, owner: Any = None) -> dict[str, str]:
         if tokenizer is None:
             return {_FILE_KEYS[argument]: name for argument, name in KEPT_FILES.items()}
-        return {**super(_KeptLoading, tokenizer).vocab_files_names, **KEPT_FILES}
+        return {**super(_KeptLoading, tokenizer).vocab_files_names, **KEPT_FILES}  # type: ignore[misc]
 
 
 class _KeptLoading(_KeptBuilding):
@@ -58,7 +58,7 @@ class _KeptLoading(_KeptBuilding):
         changed = _changed_arguments(arguments)
         self._kept_build(files, changed, name_or_path)
         self._kept_files, self._kept_changed = files, changed
-        self._kept_links = {name: kwargs[name] for name in ("auto_map", "requirements") if name in kwargs}
+        self._kept_links = {name: kwargs[name] for name in kwargs.keys() & {"auto_map", "requirements"}}
         self._processor_class = kwargs.get("processor_class")
         self._kept_values_at_start = self._kept_savable_values()
         self.name_or_path = name_or_path

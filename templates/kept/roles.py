@@ -68,8 +68,8 @@ class _KeptRoles(_StockPythonClass):
             is_token = name == role or value is None
             self._special_tokens_map[role] = value if is_token else self.convert_ids_to_tokens(value)
             if self._kept_is_built:  # What the constructor assigned as a plain attribute would hide the new value.
-                vars(self).pop(role, None)
-                vars(self).pop(f"{role}_id", None)
+                self.__dict__.pop(role, None)
+                self.__dict__.pop(f"{role}_id", None)
         else:
             object.__setattr__(self, name, value)
 
