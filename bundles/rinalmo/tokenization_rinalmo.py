@@ -197,8 +197,8 @@ class _Loading(_Sharing):
         self._init_stock_class({**deepcopy(DEFAULTS), **kwargs})
         if "name_or_path" not in kwargs:  # `from_pretrained` passes it, with all of tokenizer_config.json.
             self._read_rest_of_config(path.with_name("tokenizer_config.json"), kwargs)
-        self.add_bos_token = add_bos_token
-        self.add_eos_token = add_eos_token
+        self.add_bos_token = add_bos_token  # type: ignore[misc]
+        self.add_eos_token = add_eos_token  # type: ignore[misc]
 
     def _init_stock_class(self, settings: dict[str, Any]) -> None:
         try:
@@ -562,7 +562,7 @@ class _Slot(NamedTuple):
     """One token of a template, or the place of a text in it."""
 
     type_id: int
-    token_id: int | None = None
+    token_id: int
     text: str | None = None  # "A" for the first text, and "B" for the second.
 
 
@@ -604,16 +604,16 @@ class _Template(_Sharing):
         return PreTrainedTokenizer.truncate_sequences(self, *args, **kwargs)  # type: ignore[arg-type]
 
 
-def _read_template(backend: Tokenizer, *texts: str) -> list[_Slot]:
+def _read_template(backend: Tokenizer, text: str, pair: str | None = None) -> list[_Slot]:
     """The template of one text ("A") or of a pair ("A", "B").
 
     A post-processor cannot be asked for it. So it is run on one token for each text, with ids that no real token has.
     """
     text_of_id = {2**31: "A", 2**31 + 1: "B"}
-    probe = Tokenizer(models.WordLevel({text: token_id for token_id, text in text_of_id.items()}, "A"))
+    probe = Tokenizer(models.WordLevel({name: token_id for token_id, name in text_of_id.items()}, "A"))
     if backend.post_processor is not None:
         probe.post_processor = backend.post_processor
-    encoding = probe.encode(*texts)
+    encoding = probe.encode(text, pair)
     return [_Slot(type_id, i, text_of_id.get(i)) for i, type_id in zip(encoding.ids, encoding.type_ids)]
 
 
@@ -660,7 +660,7 @@ def _follows_text(token_id: int | None, template: list[_Slot]) -> bool:
 
 def _set_after_texts(template: list[_Slot], token_id: int, wanted: bool, opens_texts: bool) -> list[_Slot]:
     slots = []
-    edge = _Slot(type_id=0)
+    edge = _Slot(type_id=0, token_id=-1)
     for before, slot, after in zip([edge, *template], template, [*template[1:], edge]):
         closes_text = before.text and slot.token_id == token_id and not (opens_texts and after.text)
         if not closes_text:

@@ -51,7 +51,7 @@ def _follows_text(token_id: int | None, template: list[_Slot]) -> bool:
 
 def _set_after_texts(template: list[_Slot], token_id: int, wanted: bool, opens_texts: bool) -> list[_Slot]:
     slots = []
-    edge = _Slot(type_id=0)
+    edge = _Slot(type_id=0, token_id=-1)
     for before, slot, after in zip([edge, *template], template, [*template[1:], edge]):
         closes_text = before.text and slot.token_id == token_id and not (opens_texts and after.text)
         if not closes_text:

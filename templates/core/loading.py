@@ -28,8 +28,8 @@ class _Loading(_Sharing):
         self._init_stock_class({**deepcopy(DEFAULTS), **kwargs})
         if "name_or_path" not in kwargs:  # `from_pretrained` passes it, with all of tokenizer_config.json.
             self._read_rest_of_config(path.with_name("tokenizer_config.json"), kwargs)
-        self.add_bos_token = add_bos_token
-        self.add_eos_token = add_eos_token
+        self.add_bos_token = add_bos_token  # type: ignore[misc]
+        self.add_eos_token = add_eos_token  # type: ignore[misc]
 
     def _init_stock_class(self, settings: dict[str, Any]) -> None:
         try:

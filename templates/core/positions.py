@@ -32,7 +32,7 @@ class _Positions(_Sharing):
 def _positions_in(result: BatchEncoding) -> Any:
     """They have the form that the result's ids have: one row, a list of rows, or a tensor."""
     ids = result["input_ids"]
-    mask = result.get("attention_mask")
+    mask: Any = result.get("attention_mask")
     if getattr(mask, "ndim", 0) == 2:
         return (mask.cumsum(-1) - 1) * mask
     is_one_row = isinstance(ids, list) and not (ids and isinstance(ids[0], list))

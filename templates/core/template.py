@@ -17,7 +17,7 @@ class _Slot(NamedTuple):
     """One token of a template, or the place of a text in it."""
 
     type_id: int
-    token_id: int | None = None
+    token_id: int
     text: str | None = None  # "A" for the first text, and "B" for the second.
 
 
@@ -59,14 +59,14 @@ class _Template(_Sharing):
         return PreTrainedTokenizer.truncate_sequences(self, *args, **kwargs)  # type: ignore[arg-type]
 
 
-def _read_template(backend: Tokenizer, *texts: str) -> list[_Slot]:
+def _read_template(backend: Tokenizer, text: str, pair: str | None = None) -> list[_Slot]:
     """The template of one text ("A") or of a pair ("A", "B").
 
     A post-processor cannot be asked for it. So it is run on one token for each text, with ids that no real token has.
     """
     text_of_id = {2**31: "A", 2**31 + 1: "B"}
-    probe = Tokenizer(models.WordLevel({text: token_id for token_id, text in text_of_id.items()}, "A"))
+    probe = Tokenizer(models.WordLevel({name: token_id for token_id, name in text_of_id.items()}, "A"))
     if backend.post_processor is not None:
         probe.post_processor = backend.post_processor
-    encoding = probe.encode(*texts)
+    encoding = probe.encode(text, pair)
     return [_Slot(type_id, i, text_of_id.get(i)) for i, type_id in zip(encoding.ids, encoding.type_ids)]
