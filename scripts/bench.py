@@ -53,10 +53,13 @@ def main() -> int:
     options, start = read_options(), time.monotonic()
     chosen = {group: [name for name in GROUPS[group].bundles if name in options.bundles] for group in options.groups}
     setup = Setup.prepare({name for names in chosen.values() for name in names}, options.before)
-    jobs = {group: {name: GROUPS[group].measure(setup, name) for name in names} for group, names in chosen.items()}
+    failed = sorted({name for names in chosen.values() for name in names} - setup.bundles.keys())
+    jobs = {
+        group: {name: GROUPS[group].measure(setup, name) for name in names if name not in failed}
+        for group, names in chosen.items()
+    }
     jobs["originals"] = {str(old): originals(setup, old.resolve(), new.resolve()) for old, new in options.against}
     rows: dict[str, list[Row]] = {}
-    failed = []
     for group, job_of in jobs.items():
         with ThreadPoolExecutor(1 if group == "cores" else options.jobs) as pool:
             results = dict(zip(job_of, pool.map(measured, job_of, job_of.values()), strict=True))

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -58,7 +59,11 @@ class Setup:
                 setup.before[name] = preparing.bundle(name, earlier.resolve())
 
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(make, sorted(names)))
+            outcomes = {name: pool.submit(make, name) for name in sorted(names)}
+        for name, outcome in outcomes.items():
+            if outcome.exception():
+                print(f"{name}: FAILED to prepare: {outcome.exception()!r}", file=sys.stderr)
+                setup.bundles.pop(name, None)
         return setup
 
     def corpus(self, kind: str) -> str:
