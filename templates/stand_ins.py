@@ -25,6 +25,7 @@ CLAMP: tuple[int, int] = (0, 255)
 SEPARATOR: str = ""
 DECODED_REPLACEMENTS: dict[str, str] = {}
 WARM_UP: int = 0
+CHARACTERS_PER_ID: float = 0.25
 CHECKSUM: int = 0
 ENGINE_SETTINGS: dict[str, Any] = {}
 _Engine: Any = None

@@ -638,6 +638,9 @@ INVALID_UTF8: str = "replace"
 # A call of so many characters pays for the tables.
 WARM_UP: int = 44606
 
+# The backend decodes an id in the time that it takes to encode about so many characters.
+CHARACTERS_PER_ID: float = 0.25
+
 # The checksum of tokenizer.json as it was rendered.
 CHECKSUM: int = 1279771379
 
@@ -1332,8 +1335,6 @@ def _are_rows_of_ints(rows: list[Any], lengths: list[int]) -> bool:
 # --- accelerator: decoder ---
 # From ids to text by a table. Each id stands for a piece, which is some bytes, and a text is its pieces joined.
 
-_IDS_PER_CHARACTER = 4  # The backend decodes about so many ids in the time that it takes to encode a character.
-
 
 class _Decoder:
     def __init__(self, piece_of_id: dict[int, bytes]) -> None:
@@ -1351,7 +1352,7 @@ class _DirectDecoding(_Accelerated):
         return self._direct_or_core(self._decode_directly, super()._texts_of, rows, skip_special_tokens)
 
     def _decode_directly(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:
-        characters = sum(map(len, rows)) // _IDS_PER_CHARACTER
+        characters = int(sum(map(len, rows)) * CHARACTERS_PER_ID)
         decoder = self._table("decoding", skip_special_tokens, characters, self._new_decoder)
         to_text = self._accelerator.engine.to_text
         return [to_text(joined, INVALID_UTF8) for joined in decoder.join(rows)]

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from templates.accelerator.tables import _Accelerated
 from templates.engines.base import _BaseEngine
-from templates.stand_ins import INVALID_UTF8
-
-_IDS_PER_CHARACTER = 4  # The backend decodes about so many ids in the time that it takes to encode a character.
+from templates.stand_ins import CHARACTERS_PER_ID, INVALID_UTF8
 
 
 class _Decoder:
@@ -25,7 +23,7 @@ class _DirectDecoding(_Accelerated):
         return self._direct_or_core(self._decode_directly, super()._texts_of, rows, skip_special_tokens)
 
     def _decode_directly(self, rows: list[list[int]], skip_special_tokens: bool) -> list[str]:
-        characters = sum(map(len, rows)) // _IDS_PER_CHARACTER
+        characters = int(sum(map(len, rows)) * CHARACTERS_PER_ID)
         decoder = self._table("decoding", skip_special_tokens, characters, self._new_decoder)
         to_text = self._accelerator.engine.to_text
         return [to_text(joined, INVALID_UTF8) for joined in decoder.join(rows)]

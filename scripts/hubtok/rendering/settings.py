@@ -123,6 +123,11 @@ def _of_accelerator(family: Family, content: dict[str, Any]) -> list[Setting]:
         Setting("SEPARATOR: str", decode.separator, "What the backend's decoder puts between two tokens."),
         Setting("DECODED_REPLACEMENTS: dict[str, str]", decode.replace, "What it then replaces, in this order."),
         Setting("WARM_UP: int", _warm_up(family), "A call of so many characters pays for the tables."),
+        Setting(
+            "CHARACTERS_PER_ID: float",
+            30.0 if getattr(family.keys, "streams", False) else 0.25,
+            "The backend decodes an id in the time that it takes to encode about so many characters.",
+        ),
         Setting("CHECKSUM: int", _checksum(content), "The checksum of tokenizer.json as it was rendered."),
     ]
 
