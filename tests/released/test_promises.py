@@ -102,7 +102,7 @@ def test_audit_vouches_for_its_module(old):
     assert [problem.kind for problem in result.problems] == ["extras"] * (old / "extras.py").exists()
 
 
-@released(slow=["0.1.0-bet", "0.2.0-sentencepiece"])
+@released(slow=["0.2.0-sentencepiece"])
 def test_it_pushes_over_its_published_self_with_no_flag(old, tmp_path, monkeypatch):
     with FakeHub() as hub:
         hub.activate(monkeypatch, tmp_path / "home")
