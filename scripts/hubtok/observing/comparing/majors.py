@@ -16,6 +16,7 @@ from hubtok.observing.comparing import probes
 from hubtok.observing.comparing.behaviour import start_comparison
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.differences import Difference
+from hubtok.observing.comparing.interface.failing import failing_attributes, failing_names
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.comparing.tally import Tally
 from hubtok.observing.running.budget import WHOLE, chosen_budget
@@ -39,7 +40,7 @@ def trained_side(stack: ExitStack, side: Side, setup: Setup, say: Progress) -> S
     if working is not side or setup.version or side.failure() or is_generated(side.target.tree):
         return working
     against_file = _disagreement_with_file(side)
-    if against_file is None and not chosen_budget().is_whole:
+    if against_file is None and not chosen_budget().is_whole and not failing_attributes(side):
         return side
     notes = side.learned.notes
     on_4 = _on_transformers_4(stack, side, setup, say)
@@ -56,6 +57,8 @@ def trained_side(stack: ExitStack, side: Side, setup: Setup, say: Progress) -> S
     if against_file is not None and side.is_stock_class and (on_4 is None or _differ_on_text(disagreements)):
         notes.append(f"Its {BACKEND} was compared as it is, since the model was trained with that.")
         return _as_its_file(stack, side)
+    if on_4 is not None and (only_on_4 := _names_that_need(on_4, side)):
+        return _take(on_4, side, f"its `{min(only_on_4)}` fails on {side.version}")
     if on_4 is None or not disagreements:
         side.learned.other_major = on_4
         return side
@@ -86,6 +89,13 @@ def _on_transformers_4(stack: ExitStack, side: Side, setup: Setup, say: Progress
         side.learned.notes.append(f"The old tokenizer does not load on transformers {_NEWEST_OF_4}: {failure.reason}.")
         return None
     return other
+
+
+def _names_that_need(on_4: Side, on_5: Side) -> set[str]:
+    failing = failing_names(on_5)
+    if not failing:
+        return failing
+    return failing - failing_names(on_4)
 
 
 def _disagreement(on_4: Side, on_5: Side, differences: list[Difference]) -> str:

@@ -186,3 +186,13 @@ def test_a_repo_that_runs_only_on_an_old_transformers(pusher):
     loading, pin = messages(pusher(repo, transformers="4.33.3", allow=["ids"]), "transformers")
     assert "loads on transformers 4.33.3, and not on 4.46.3" in loading and "tokenization_old.py, line 38" in loading
     assert pin.startswith("requirements.txt:2: the repo pins transformers==4.30.2")
+
+
+@pytest.mark.exhaustive
+def test_an_attribute_that_works_only_on_transformers_4_is_not_lost(pusher):
+    body = "@property\ndef roles(self): return len(self._special_tokens_map['additional_special_tokens'])"
+    repo = hand_written(body, {"modeling_dna.py": "def size(tokenizer): return tokenizer.roles"})
+    outcome = pusher(repo, allow=["ids"])
+    (message,) = messages(outcome, "interface")
+    assert message.startswith("`roles` is gone. That breaks modeling_dna.py:1.")
+    assert outcome.transformers.startswith("4.")
