@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -42,10 +43,10 @@ def test_the_packages_of_a_bundles_own_code_are_installed(tmp_path):
     assert find_spec("wcwidth") is None
     hubtok.new(tmp_path / "old", family="python")
     shutil.copytree(tmp_path / "old", tmp_path / "new")
-    for name, change in {
-        "kept.py": lambda code: code + "\nimport wcwidth\n",
-        "hubtok.toml": lambda spec: spec.replace("[code]\n", '[code]\npackages = ["wcwidth"]\n'),
-    }.items():
-        (tmp_path / "new" / name).write_text(change((tmp_path / "old" / name).read_text()))
-    hubtok.render(tmp_path / "new")
+    spec = tmp_path / "new" / "hubtok.toml"
+    code = tmp_path / "new" / tomllib.loads(spec.read_text())["code"]["file"]
+    code.write_text(code.read_text() + "\nimport wcwidth\n")
+    spec.write_text(spec.read_text().replace("[code]\n", '[code]\npackages = ["wcwidth"]\n'))
+    for name in ("old", "new"):
+        hubtok.render(tmp_path / name)
     assert hubtok.diff(tmp_path / "old", tmp_path / "new").differences == ()

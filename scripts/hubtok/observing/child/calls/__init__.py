@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from . import actions, shaping
 from .call import IDS, PYTHON_CLASS, SWITCHES, TEXT, TWO, Call, option
@@ -343,7 +345,7 @@ CALLS: dict[str, Call] = {
     **_BY_NAME,
 }
 
-AT_ONCE = {
+AT_ONCE: dict[str, Callable[[Any, Any], Any]] = {
     "text": actions.ids_of_many,
     "decode": actions.decoded_rows,
     "token-to-id": actions.token_to_id,

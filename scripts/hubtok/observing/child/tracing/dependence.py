@@ -78,7 +78,7 @@ class Dependence:
         varied = self._varied_options.get(variable)
         if not varied:
             return False
-        use = node.parent.parent if isinstance(node.parent, ast.Attribute) else node.parent
+        use = next(each for each in ancestors(node) if not isinstance(each, ast.Attribute))
         key = _OPTION_KEY.match(ast.unparse(use))
         return key is None or key[1] in varied
 
