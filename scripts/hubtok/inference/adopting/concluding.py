@@ -97,8 +97,10 @@ def _gains(judge: Judge, taken: Candidate, other: Candidate) -> Iterator[str]:
             yield "give the original's ids for every text"
         return
     gain = _gain(judge, taken.new, other.new)
-    if gain is not None and max(gain) >= _LEAST_GAIN:
+    if gain is not None and gain.one_by_one >= _LEAST_GAIN:
         yield f"encode {gain.one_by_one:.1f} times as fast, or {gain.batch:.1f} times in a batch"
+    elif gain is not None and gain.batch >= _LEAST_GAIN:
+        yield f"encode a batch {gain.batch:.1f} times as fast"
     if taken.draft.remote_code == "required" != other.draft.remote_code:
         yield "load without trust_remote_code"
     elif taken.family == PYTHON:
