@@ -40,13 +40,13 @@ def test_the_description_has_all_that_an_owner_asks(described):
     difference = Difference("ids.text", "ids", "a text gets other ids", 3, "tok('AC GT')", "[2]", "[3]", scope="own")
     gone = Change("api.attribute", "build_prompt", "`build_prompt` is gone.", "tok.build_prompt", "present", "missing")
     diff = replace(SAME, differences=(difference,), interface=(gone,))
-    compared = Compared(diff, gain=Gain(23.4, 0.5), kept_names=["strands"], fails_on="5.1.0")
+    compared = Compared(diff, gain=Gain(23.4, 0.5), kept_names=["strands"], fails_on="5.1.0", failure="TypeError")
     text = described(compared, allow="ids.text:own", message="A title\n\nMy own words.")
     for words in (
         "My own words.\n\n## What changes, and why",
         "replaces the hand-written tokenizer `TheirTokenizer`",
         "Some input gets other ids",
-        "The new tokenizer works on transformers 5.1.0.** The old one does not",
+        "The new tokenizer works on transformers 5.1.0.** The old one does not: `TypeError`",
         "23 times as fast on single texts, and slower (it takes 2.0 times as long) on batches",
         "needs transformers 4.46 or later",
         "12,345 test texts and 67 real ones",
@@ -56,6 +56,7 @@ def test_the_description_has_all_that_an_owner_asks(described):
         "may have one:\n  - `build_prompt` is gone.",
         "`theirs.py` stays as it is",
         "| `tokenizer_config.json` | changed |",
+        "- Changed: `auto_map`",
         'from_pretrained("org/dna", revision="refs/pr/N", trust_remote_code=True)',
         "hubtok diff org/dna org/dna@refs/pr/N --trust-remote-code",
     ):
@@ -86,9 +87,9 @@ def test_code_that_builds_the_old_class_itself_is_pointed_out(described, bundle)
 
 
 def test_a_class_of_transformers_is_not_said_to_be_kept_whole(described):
-    text = described(Compared(SAME, class_of_transformers="Wav2Vec2CTCTokenizer"))
-    assert "only that class has are gone" in text
-    assert "No public method" not in text
+    text = described(Compared(SAME, class_of_transformers="Wav2Vec2CTCTokenizer", lost_options=["group_tokens"]))
+    assert "`group_tokens`. **Such a keyword may now be ignored" in text
+    assert "Nothing that the old class adds" not in text
 
 
 def test_text_from_the_repo_stays_text(described, bundle):

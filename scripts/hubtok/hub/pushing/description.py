@@ -17,6 +17,7 @@ from hubtok.hub.repo.auto_map import references, tokenizer_entry
 from hubtok.hub.repo.names import BACKEND, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_modules
 from hubtok.hub.repo.targets import holds_tokenizer
+from hubtok.hub.repo.tree import Tree
 from hubtok.observing.comparing.differences import Diff
 from hubtok.observing.comparing.interface.changes import Change
 from hubtok.observing.comparing.speed import TEXT_LENGTH
@@ -24,6 +25,7 @@ from hubtok.observing.comparing.wording import changes_in_words, in_words
 from hubtok.observing.running.environments import OLDEST
 from hubtok.observing.uses.old_class import places_that_name_old_class
 from hubtok.observing.uses.pins import pins_of
+from hubtok.observing.uses.usage import Usage
 from hubtok.rendering import markdown
 from hubtok.rendering.jinja import fill
 from hubtok.version import __version__
@@ -34,9 +36,9 @@ _TOLD_IN_THEIR_OWN_WORDS = ("ids", "transformers")
 _SAME_SPEED = 1.2  # Timings of one and the same tokenizer are up to this far apart.
 _PURPOSES = {
     SPEC_NAME: "The tokenizer's description, from which the rest is generated",
-    LOCK_NAME: "The hashes of these files, so that a later edit is noticed",
+    LOCK_NAME: "Tells hubtok which files it wrote. transformers does not read it",
     BACKEND: "The tokenizer in the format of the `tokenizers` library",
-    TOKENIZER_CONFIG: "Tells transformers which class to load",
+    TOKENIZER_CONFIG: "The class to load, and its settings",
     CARD: "The card",
 }
 
@@ -107,6 +109,8 @@ def describe(package: Package, judgement: Judgement, options: Options) -> str:
         old_commit=published.commit,
         waived=_few([reason.message for reason in judgement.waived if reason.kind not in _TOLD_IN_THEIR_OWN_WORDS]),
         text_length=TEXT_LENGTH,
+        used_names=sorted({use.name for use in Usage.of(published.tree).uses})[:_MOST_ITEMS],
+        config_changes=_config_changes(published.tree, package.tree),
         files=_file_rows(package, judgement.plan),
         old_modules=[name for name in tokenizer_modules(published.tree) if name not in judgement.plan.touched],
         keeps_old_class=[str(place) for place in places_that_name_old_class(published.tree)[:_MOST_PLACES]],
@@ -135,6 +139,17 @@ def _diff_command(repo_id: str, ref: str, options: Options) -> str:
     return shlex.join(words)
 
 
+def _config_changes(old: Tree, new: Tree) -> dict[str, list[str]]:
+    before = old.loose_table(TOKENIZER_CONFIG)
+    after = new.loose_table(TOKENIZER_CONFIG)
+    keys_by_verb = {
+        "Removed": before.keys() - after.keys(),
+        "Changed": {key for key in before.keys() & after.keys() if before[key] != after[key]},
+        "Added": after.keys() - before.keys(),
+    }
+    return {verb: sorted(keys) for verb, keys in keys_by_verb.items() if before and keys}
+
+
 def _versions(diff: Diff | None) -> list[str]:
     if diff is None:
         return []
@@ -142,11 +157,12 @@ def _versions(diff: Diff | None) -> list[str]:
 
 
 def _differences(diff: Diff | None) -> list[str]:
-    """Those of names have a section of their own."""
+    """The gravest come first. Those of names have a section of their own."""
     if diff is None:
         return []
     told_by_name = {change.kind for change in diff.interface}
-    return in_words(each for each in diff.differences if each.kind not in told_by_name)
+    others = [each for each in diff.differences if each.kind not in told_by_name]
+    return in_words(sorted(others, key=lambda each: (not each.changes_input, each.scope == "foreign")))
 
 
 def _change_with_places(change: Change) -> str:

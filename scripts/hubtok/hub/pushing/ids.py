@@ -17,7 +17,7 @@ from hubtok.hub.pushing.result import Reason
 from hubtok.hub.pushing.waivers import waivable
 from hubtok.hub.repo.auto_map import has_code, tokenizer_entry
 from hubtok.hub.repo.foreign_code import foreign_references
-from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
+from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.targets import Target, with_its_code
 from hubtok.hub.repo.tree import Tree
 from hubtok.observing.comparing.descriptions import Description
@@ -39,7 +39,7 @@ _HAVE_THEIR_OWN_GUARD = ("chat.dropped",)
 
 @dataclass
 class Compared:
-    """What came of running both. `diff` is None if they were not run. The last four are for a pull request."""
+    """What came of running both. `diff` is None if they were not run. All from `gain` on is for a pull request."""
 
     diff: Diff | None = None
     reasons: list[Reason] = field(default_factory=list)
@@ -49,6 +49,9 @@ class Compared:
     """The published class's own methods and attributes that the bundle has too."""
     class_of_transformers: str | None = None
     """The published tokenizer's class, if that is one which transformers has for a type of model."""
+    lost_options: list[str] = field(default_factory=list)
+    """That class's own methods, and its keywords for encoding and decoding, that the bundle's class lacks."""
+    failure: str = ""
     fails_on: str | None = None
     """The version of transformers that was tried first, if the published tokenizer does not work there."""
 
@@ -91,7 +94,7 @@ def compare_with_published(package: Package, published: Published, options: Opti
         staged("the bundle", new, package.code) as new_target,
     ):
         compared = run_both(old_target, new_target, Usage.of(published.tree, options.script), options, say)
-    stays_stock = not old.code and package.spec.remote_code != "required"
+    stays_stock = not old.code and BACKEND in old.tree and package.spec.remote_code != "required"
     if compared.diff and (old.stands_in or stays_stock):
         differences = tuple(each for each in compared.differences if not _is_stock_quirk(each))
         compared.diff = replace(compared.diff, differences=differences)
@@ -153,12 +156,15 @@ def _learn_what_is_gained(compared: Compared, first_tried: Side, old: Side, new:
     compared.kept_names = sorted(before.attributes.keys() & after.attributes.keys())
     if not has_code(old.target.tree) and before.class_name not in CLASSES_THAT_READ_THE_FILE:
         compared.class_of_transformers = before.class_name
+        offered = old.run("interface.names_of_model_class", "dir(tok)").get("value", [])
+        compared.lost_options = [name for name in offered if name not in after.attributes]
     compared.gain = speed_gain(old, new, texts_to_time(Repertoire(before)))
     try:
-        works = not Description.of(first_tried).bypassed
-    except Unusable:
-        works = False
-    if not works:
+        if Description.of(first_tried).bypassed:
+            compared.failure = "its own _tokenize is never called"
+    except Unusable as error:
+        compared.failure = error.reason
+    if compared.failure:
         compared.fails_on = first_tried.version
 
 

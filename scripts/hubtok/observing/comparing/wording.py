@@ -15,6 +15,7 @@ _WHERE: dict[Scope | None, str] = {
     "own": "This happens on ordinary input.",
     "foreign": "This was seen only with characters that the vocabulary lacks.",
 }
+_UNFIT_TYPE_IDS = "old-raises.ids.types"  # Its error is often hubtok's own, for a list of the wrong length.
 _KINDS_OF_A_SETTING = ("default.", "special.changed", "special.added", "special.named")
 _KINDS_OF_A_VALUE = ("vocab.", "special.status", *_KINDS_OF_A_SETTING)
 
@@ -62,12 +63,14 @@ def _change_in_words(change: Change) -> str:
 
 def _topic(difference: Difference) -> str:
     """What made the old tokenizer raise did so in every kind of call. That is one thing to tell."""
-    if difference.kind.startswith("old-raises."):
+    if difference.kind.startswith("old-raises.") and difference.kind != _UNFIT_TYPE_IDS:
         return "old-raises"
     return difference.kind
 
 
 def _headline(difference: Difference) -> str:
+    if difference.kind == _UNFIT_TYPE_IDS:
+        return "Some calls gave no usable `token_type_ids`, one for each id, and now do."
     if difference.kind.startswith("old-raises."):
         return "Some calls that failed now work."
     if difference.kind.startswith(_KINDS_OF_A_SETTING):
@@ -81,6 +84,8 @@ def _difference_in_words(difference: Difference) -> str:
     if difference.kind.startswith(_KINDS_OF_A_VALUE):
         return _headline(difference)
     example, old, new = difference.typical or (difference.example, difference.old, difference.new)
+    if difference.kind == _UNFIT_TYPE_IDS:
+        return f"{_headline(difference)} For example, {_call(example)} now gives {_code(new)}."
     return f"{_headline(difference)} For example, {_result(example, old, new)}."
 
 
@@ -97,8 +102,11 @@ def _value(name: str, old: str, new: str) -> str:
 
 
 def _result(call: str, old: str, new: str) -> str:
-    call = re.sub(r"(^|(?<=\()|(?<=; ))tok\b", "tokenizer", call)
-    return f"{_code(call)} {_outcome(old, 'gave', 'failed with')}, and now {_outcome(new, 'gives', 'fails with')}"
+    return f"{_call(call)} {_outcome(old, 'gave', 'failed with')}, and now {_outcome(new, 'gives', 'fails with')}"
+
+
+def _call(call: str) -> str:
+    return _code(re.sub(r"(^|(?<=[(\[])|(?<=; ))tok\b", "tokenizer", call))
 
 
 def _outcome(answer: str, gives: str, raises: str) -> str:

@@ -160,6 +160,14 @@ def test_extras_do_not_help_those_who_load_without_remote_code(pusher):
     assert "`target_lang` is gone. That breaks README.md:2." in message
 
 
+@pytest.mark.exhaustive
+def test_a_pull_request_names_the_ctc_options_that_go(pusher):
+    allow = ["ids", "dropped", "decoding"]
+    outcome = pusher(ctc_repo("pass"), top='remote_code = "optional"', allow=allow, create_pr=True, dry_run=True)
+    for words in ("replaces `Wav2Vec2CTCTokenizer`", "`group_tokens`", "`output_word_offsets`", "`set_target_lang`"):
+        assert words in outcome.description
+
+
 @pytest.mark.slow
 def test_ctc(pusher):
     repo = ctc_repo("text = processor.batch_decode(predicted_ids)")
