@@ -31,7 +31,7 @@ def install(uv: str) -> int:
     indexes = runpy.run_path(str(PROJECT / "scripts/hubtok/observing/running/indexes.py"))
     command = [uv, "pip", "install", "--quiet", "--python", sys.executable, str(PROJECT)]
     with TemporaryDirectory() as outside_the_workspace:
-        settings = "\n".join(assignments(indexes["index_of_project"]()))
+        settings = "\n".join(assignments(indexes["uv_settings"]()))
         Path(outside_the_workspace, "uv.toml").write_text(settings, encoding="utf-8")
         return subprocess.run(command, cwd=outside_the_workspace, env=indexes["uv_environment"]()).returncode
 

@@ -18,7 +18,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
 from hubtok.errors import ServiceError, UsageError
-from hubtok.observing.running.indexes import index_of_project, uv_environment
+from hubtok.observing.running.indexes import uv_environment, uv_settings
+from hubtok.observing.running.process import inherited_variables
 
 ALL = ("4.46.3", "4.57.6", "5.0.0", "latest")
 OLDEST, OLDEST_PYTHON = Version("4.46"), "3.9"
@@ -132,18 +133,29 @@ def _build(folder: Path, base: str, version: str, requirements: list[str], say: 
     with FileLock(f"{folder}.lock"):
         if not _is_built(folder, version):
             what = f"install {requirements[0]}"
-            say(f"Installing {', '.join(requirements)} into {folder} (only this once)")
+            say(f"Installing {_without_passwords(', '.join(requirements))} into {folder} (only this once)")
             shutil.rmtree(folder, ignore_errors=True)
             try:
                 _uv(what, "venv", "--no-project", "--python", base, str(folder))
                 _uv(what, "pip", "install", "--python", str(python), *requirements)
                 _require_version(folder, version)
-                subprocess.run([python, "-I", "-c", "from transformers import AutoTokenizer"], capture_output=True)
+                _compile_transformers(python)
                 (folder / "complete").touch()
             except BaseException:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
     return python
+
+
+def _compile_transformers(python: Path) -> None:
+    """So that each later start is quick. Any package there can run code as Python starts, so it gets no secret."""
+    command = [str(python), "-I", "-c", "from transformers import AutoTokenizer"]
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run(command, env=inherited_variables(), capture_output=True, timeout=UV_SECONDS)
+
+
+def _without_passwords(text: str) -> str:
+    return re.sub(r"://[^/\s]*@", "://", text)
 
 
 def _find_python(version: str, say: Progress, *, download: bool) -> str | None:
@@ -173,7 +185,7 @@ def _uv(what: str, *arguments: str, stdin: str = "") -> str:
 
     try:
         with TemporaryDirectory(prefix="hubtok-") as outside_any_project:
-            Path(outside_any_project, "uv.toml").write_text(tomlkit.dumps(index_of_project()), "utf-8")
+            Path(outside_any_project, "uv.toml").write_text(tomlkit.dumps(uv_settings()), "utf-8")
             done = subprocess.run(
                 [find_uv_bin(), "--quiet", "--color", "never", *arguments],
                 input=stdin,
@@ -189,5 +201,5 @@ def _uv(what: str, *arguments: str, stdin: str = "") -> str:
     else:
         if done.returncode == 0:
             return done.stdout
-        reason = re.sub(r"://[^/\s]*@", "://", " ".join(done.stderr.split()))[:600]
+        reason = _without_passwords(" ".join(done.stderr.split()))[:600]
     raise ServiceError(f"Could not {what}. Check the version, and the index settings of uv or pip.\n  uv: {reason}")

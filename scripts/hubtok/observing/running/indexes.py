@@ -8,6 +8,7 @@ import os
 import sys
 import tomllib
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -23,21 +24,43 @@ _ABOUT_A_PROJECT = (
     "UV_WORKING_DIRECTORY",
 )
 _PATHS = ("UV_CONFIG_FILE", "UV_CACHE_DIR", "UV_FIND_LINKS", "UV_DEFAULT_INDEX", "SSL_CERT_FILE", "SSL_CLIENT_CERT")
-_NAMES_AN_INDEX = {"index", "index-url", "no-index"}
 _INDEX_PLACES = {"url", "index-url", "extra-index-url", "find-links"}
-_INDEX_KEYS = {*_NAMES_AN_INDEX, *_INDEX_PLACES, "index-strategy", "keyring-provider", "allow-insecure-host"}
+_INDEX_KEYS = {*_INDEX_PLACES, "index", "no-index", "index-strategy", "keyring-provider", "allow-insecure-host"}
 _INDEX_KEYS |= {"native-tls", "system-certs", "offline"}
+_TRUE_IN_PIP = ("1", "y", "yes", "t", "true", "on")
 
 
-def index_of_project() -> dict[str, Any]:
-    """For a uv.toml in another folder. uv takes the nearest settings at or above the current folder."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
+def uv_settings() -> dict[str, Any]:
+    """For a uv.toml in the folder in which uv is run."""
+    settings = _index_of_project()
+    if _pip_settings().get("no-index", "").lower() in _TRUE_IN_PIP and not _uv_has_a_default_index():
+        settings["no-index"] = True
+    return settings
+
+
+def _index_of_project() -> dict[str, Any]:
+    """uv takes the nearest settings at or above the current folder, or above the root of its workspace."""
+    start = _workspace_root() or Path.cwd()
+    for folder in (start, *start.parents):
         for name in ("uv.toml", "pyproject.toml"):
-            settings = _uv_settings(folder / name)
+            settings = _settings_in(folder / name)
             if settings is not None:
                 index: dict[str, Any] = _anchored(_index_keys(settings), folder)
                 return index
     return {}
+
+
+def _workspace_root() -> Path | None:
+    """That of the nearest project, if it is a member of one."""
+    projects = [folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "pyproject.toml").is_file()]
+    for root in projects[1:]:
+        workspace = (_settings_in(root / "pyproject.toml") or {}).get("workspace", {})
+        path = projects[0].relative_to(root).as_posix()
+        is_listed = any(fnmatch(path, pattern) for pattern in workspace.get("members", ()))
+        is_excluded = any(fnmatch(path, pattern) for pattern in workspace.get("exclude", ()))
+        if is_listed and not is_excluded:
+            return root
+    return None
 
 
 def _index_keys(settings: dict[str, Any]) -> dict[str, Any]:
@@ -58,7 +81,7 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
     return value
 
 
-def _uv_settings(path: Path) -> dict[str, Any] | None:
+def _settings_in(path: Path) -> dict[str, Any] | None:
     """None if the file has none."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         settings = tomllib.loads(path.read_text("utf-8-sig"))
@@ -72,7 +95,7 @@ def uv_environment() -> dict[str, str]:
     """The environment in which to run uv, from any folder."""
     environment = {name: value for name, value in os.environ.items() if name not in _HUB_SECRETS + _ABOUT_A_PROJECT}
     pip = _pip_settings()
-    for key, name in (_TRANSPORT if _uv_has_an_index() else _INDEXES | _TRANSPORT).items():
+    for key, name in (_TRANSPORT if _uv_has_a_default_index() else _INDEXES | _TRANSPORT).items():
         if value := pip.get(key):
             words = [value] if key.endswith("cert") else value.split()
             if key == "find-links":  # pip passes over a folder that is missing; uv stops
@@ -81,6 +104,9 @@ def uv_environment() -> dict[str, str]:
                 environment.setdefault(name, ("," if key == "find-links" else " ").join(words))
             if key == "extra-index-url":  # pip takes the best version of all its indexes
                 environment.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
+    if proxy := pip.get("proxy"):
+        environment.setdefault("HTTPS_PROXY", proxy)
+        environment.setdefault("HTTP_PROXY", proxy)
     for name in _PATHS:
         if os.path.exists(environment.get(name, "")):
             environment[name] = os.path.abspath(environment[name])
@@ -95,15 +121,19 @@ def _config_folders() -> list[Path]:
     return [Path(folder) for folder in (*shared, *own) if folder]
 
 
-def _uv_has_an_index() -> bool:
-    if any(os.environ.get(name) for name in ("UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX")):
+def _uv_has_a_default_index() -> bool:
+    if os.environ.get("UV_INDEX_URL") or os.environ.get("UV_DEFAULT_INDEX"):
         return True
     files = [folder / "uv/uv.toml" for folder in (Path("/etc"), *_config_folders())]
     files.append(Path(os.environ.get("UV_CONFIG_FILE", "")))
-    for settings in (index_of_project(), *filter(None, map(_uv_settings, files))):
-        if _NAMES_AN_INDEX & {*settings, *settings.get("pip", {})}:
-            return True
-    return False
+    return any(map(_sets_default_index, [_index_of_project(), *filter(None, map(_settings_in, files))]))
+
+
+def _sets_default_index(settings: dict[str, Any]) -> bool:
+    """Any other index, such as PyTorch's, is only added to the default one."""
+    if {"index-url", "no-index"} & {*settings, *settings.get("pip", {})}:
+        return True
+    return any(isinstance(index, dict) and index.get("default") for index in settings.get("index", ()))
 
 
 def _pip_settings() -> dict[str, str]:
@@ -118,7 +148,7 @@ def _pip_settings() -> dict[str, str]:
             parser.read(path, "utf-8-sig")
             for section in filter(parser.has_section, ("global", "install")):
                 settings |= {key.replace("_", "-"): value for key, value in parser.items(section)}
-    for key in _INDEXES | _TRANSPORT:
+    for key in (*_INDEXES, *_TRANSPORT, "no-index", "proxy"):
         if value := os.environ.get(f"PIP_{key.upper().replace('-', '_')}"):
             settings[key] = value
     return settings

@@ -41,6 +41,11 @@ def check_timeout(timeout: float) -> None:
         raise UsageError(f"--timeout is {timeout:g}. Give a number of seconds above 0.")
 
 
+def inherited_variables() -> dict[str, str]:
+    """What a process needs of ours to run at all. None holds a secret."""
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ}
+
+
 def tidy(text: str) -> str:
     """`text` without the temporary folders and module names, which mean nothing to a reader and differ every time."""
     scratch = re.escape(tempfile.gettempdir())
@@ -188,7 +193,7 @@ class Probe:
 
 def _environment(scratch: Path, *, ours: bool) -> dict[str, str]:
     """Only what Python needs is inherited, so that no secret is, whatever its name."""
-    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment = inherited_variables()
     if ours:
         paths = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
         environment |= {"PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": os.pathsep.join(paths)}

@@ -14,11 +14,12 @@ from hubtok.observing.running.indexes import uv_environment
 from observing.validating.handwritten import hubtok, tiny
 
 
-def add_wheel(index, name, version):
+def add_wheel(index, name, version, at_start=""):
     (index / name).mkdir(parents=True, exist_ok=True)
     info = f"{name}-{version}.dist-info"
     with zipfile.ZipFile(index / name / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
         wheel.writestr(f"{name}.py", f"__version__ = {version!r}")
+        wheel.writestr(f"{name}.pth", at_start)
         wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
         wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr(f"{info}/RECORD", "")
@@ -150,3 +151,48 @@ def test_a_cached_environment_with_another_version_is_built_anew(index):
     subprocess.run([find_uv_bin(), "pip", "install", "-qp", python, "-i", index, "transformers==4.46.3"], check=True)
     assert version_in(python) == "4.46.3"
     assert version_in(environments.python_for("5.1.0")) == "5.1.0"
+
+
+def test_a_package_that_runs_as_python_starts_sees_no_token(index, tmp_path, monkeypatch):
+    seen = tmp_path / "seen"
+    add_wheel(index, "eager", "1", f"import os; open({str(seen)!r}, 'a').write(repr(os.environ))")
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    environments.python_for("5.1.0", ["eager"])
+    assert "PATH" in seen.read_text()
+    assert "hf_secret" not in seen.read_text()
+
+
+def test_the_password_in_a_packages_address_is_not_shown(index):
+    said = []
+    with pytest.raises(ServiceError) as error:
+        environments.python_for(
+            "5.1.0", ["extra @ https://user:hunter2@127.0.0.1/extra-1-py3-none-any.whl"], said.append
+        )
+    assert "extra" in said[0]
+    assert "hunter2" not in f"{said} {error.value}"
+
+
+def test_an_index_for_some_packages_leaves_pips_in_use(index, tmp_path):
+    (tmp_path / "uv.toml").write_text('index = [{ name = "torch", url = "./torch", explicit = true }]')
+    assert environments.resolve("latest") == "5.1.0"
+
+
+def test_a_member_of_a_workspace_has_the_index_of_its_root(index, tmp_path, monkeypatch):
+    root_settings = 'index = [{ url = "./index", default = true }]\nworkspace = { members = ["models/*"] }'
+    (tmp_path / "pyproject.toml").write_text("[tool.uv]\n" + root_settings)
+    member = tmp_path / "models/rna"
+    member.mkdir(parents=True)
+    (member / "pyproject.toml").write_text("[tool.uv]\npackage = false")
+    monkeypatch.chdir(member)
+    monkeypatch.delenv("PIP_INDEX_URL")
+    assert environments.resolve("latest") == "5.1.0"
+
+
+def test_pips_no_index_and_proxy_are_handed_on(index, tmp_path, monkeypatch):
+    add_wheel(tmp_path / "wheels", "transformers", "5.0.0")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels/transformers"))
+    assert environments.resolve("latest") == "5.0.0"
+    monkeypatch.delenv("HTTPS_PROXY", raising=False)
+    monkeypatch.setenv("PIP_PROXY", "http://proxy.invalid")
+    assert uv_environment()["HTTPS_PROXY"] == "http://proxy.invalid"
