@@ -161,10 +161,10 @@ def edits(setup: Setup, name: str) -> Iterator[Row]:
 
 
 def originals(setup: Setup, original: Path, bundle: Path) -> Iterator[Row]:
-    """Some hand-written classes fail on a batch, or add special tokens only in `encode`. So that is what is called."""
+    """Some hand-written classes fail on a batch, or add special tokens only in `encode`. So each text is a call of that."""
     contenders = {"ours": ("transformers", bundle), "the original": ("transformers", original)}
     texts = setup.corpus(TEXT_OF.get(bundle.name, "mixed"))
-    names = ["encode 1 KB", "encode 50 characters", "decode"]
+    names = ["encode 1 KB", "encode 50 characters", "decode 1 KB"]
     for call, against, ours, theirs in setup.run("calls", contenders, texts, names, 0.2):
         yield Row(bundle.name, call, against, ours, theirs)
 

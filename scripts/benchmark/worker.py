@@ -147,6 +147,7 @@ def _calls_on(texts: Texts, rows: list[list[int]], names: list[str]) -> Iterator
         "collator": lambda tokenizer: DataCollatorWithPadding(tokenizer, return_tensors="np")(examples)["input_ids"],
         "windows": lambda tokenizer: tokenizer(whole, stride=64, return_overflowing_tokens=True, **limit)["input_ids"],
         "foreign letter": lambda tokenizer: tokenizer(foreign)["input_ids"],
+        "decode 1 KB": lambda tokenizer: list(map(tokenizer.decode, rows)),
         "encode 1 KB": lambda tokenizer: list(map(tokenizer.encode, texts)),
         "encode 50 characters": lambda tokenizer: list(map(tokenizer.encode, shorts)),
     }
@@ -200,7 +201,7 @@ def _take_turns(
         results[name] = result.tolist() if hasattr(result, "tolist") else result
         gc.freeze()
     for name, result in results.items():
-        if result != results["ours"] and call_name != "decode":  # The class decodes as its spec says.
+        if result != results["ours"] and "decode" not in call_name:  # The class decodes as its spec says.
             raise SystemExit(f"{name} gives other ids in the call {call_name!r}, so the times cannot be compared.")
     return results["ours"]
 

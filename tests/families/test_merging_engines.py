@@ -106,3 +106,14 @@ def test_long_pieces_of_few_letters(tmp_path, monkeypatch, seed):
     ranks = {token: rank for rank, token in enumerate(tokens)}
     theirs = tiktoken.Encoding("", pat_str=".+", mergeable_ranks=ranks, special_tokens={})
     assert in_small_batches(tmp_path, texts, monkeypatch) == list(map(theirs.encode, texts))
+
+
+def test_a_kmer_sequence_that_is_taken_in_parts(tmp_path, monkeypatch):
+    hubtok.render(hubtok.new(tmp_path, like="dna-6mer").folder)
+    tokenizer = warmed(load(tmp_path))
+    monkeypatch.setattr(sys.modules[type(tokenizer).__module__], "_LETTERS_AT_ONCE", 50)
+    draw = random.Random(0)
+    texts = ["".join(draw.choices([*"ACGT" * 9, "N", "N" * 60, "é"], k=length)) for length in (0, 5, 700, 3000)]
+    result = tokenizer(texts)
+    assert is_direct(result)
+    assert result["input_ids"] == [encoding.ids for encoding in load_bare(tmp_path, False).encode_batch(texts)]
