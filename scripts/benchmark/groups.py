@@ -161,7 +161,7 @@ def edits(setup: Setup, name: str) -> Iterator[Row]:
 
 
 def originals(setup: Setup, original: Path, bundle: Path) -> Iterator[Row]:
-    """Some hand-written classes fail on a batch, or add special tokens only in `encode`. So each text is a call of that."""
+    """Some hand-written classes fail on a batch, or add special tokens only in `encode`. So that is what is called."""
     contenders = {"ours": ("transformers", bundle), "the original": ("transformers", original)}
     texts = setup.corpus(TEXT_OF.get(bundle.name, "mixed"))
     names = ["encode 1 KB", "encode 50 characters", "decode 1 KB"]

@@ -127,7 +127,8 @@ def _trained(kind: str, size: int) -> dict[bytes, int]:
     sequence = "".join(corpus.sequences(kind, 1.5, seed=1))
     stretches = [sequence[start : start + 100] for start in range(0, len(sequence), 100)]
     tokenizer.train_from_iterator(stretches, trainers.BpeTrainer(vocab_size=size, show_progress=False))
-    learned = sorted(tokenizer.get_vocab(), key=tokenizer.token_to_id)
+    ids = tokenizer.get_vocab()
+    learned = sorted(ids, key=ids.__getitem__)
     tokens = dict.fromkeys([*(bytes([byte]) for byte in range(256)), *map(str.encode, learned)])
     return {token: rank for rank, token in enumerate(tokens)}
 
