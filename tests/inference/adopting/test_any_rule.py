@@ -133,7 +133,7 @@ def _pieces(self, word):
     pieces, start = [], 0
     while start < len(word):
         mark = "##" if start else ""
-        end = min(len(word), start + 2)
+        end = min(len(word), start + 4)
         while end > start and mark + word[start:end] not in TOKENS:
             end -= 1
         if end == start or len(word) > 100:

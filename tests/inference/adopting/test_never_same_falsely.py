@@ -38,6 +38,10 @@ def _prepared(self, text):
 def tokenize(self, text, allowed_special="all", **kwargs):
     return super().tokenize(text, **kwargs) if allowed_special == "all" else list(text)
 
+@property
+def letter_ids(self):
+    return [3, 4, 5, 6]
+
 def token_to_id(self, token):
     return self._convert_token_to_id(token)
 
@@ -100,7 +104,7 @@ def test_a_rule_for_a_literal_keeps_the_code_and_says_what_a_family_would_gain(t
 def test_own_methods_arguments_and_chats_are_kept_beside_a_family(tmp_path):
     result = adopted(tmp_path, OWN_NAMES)
     tok = loaded(result, "alphabet")
-    assert tok.token_to_id("G") == 5
+    assert (tok.token_to_id("G"), tok.letter_ids) == (5, [3, 4, 5, 6])
     assert tok.apply_chat_template([{"role": "user", "content": "A"}] * 2) == [3, 7, 3, 2]
     assert (tok.encode("[SEP]"), tok.encode("[SEP]", allowed_special=set())) == ([2, 2], [1] * 5 + [2])
     assert loaded(result, "alphabet", nmers=3).encode("ACGT") == [3, 6, 2]

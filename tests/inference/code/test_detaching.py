@@ -21,6 +21,7 @@ from reference.drawing import quick
 ORIGINS = Origins(
     classes=[["transformers_modules.tokenizer.0123abcd.tokenization_x", "X"]],
     names=[],
+    properties=[],
     base_names=["_tokenize", "_convert_token_to_id", "_convert_id_to_token"],
     transformers=str(Path(find_spec("transformers").origin).parent),
     search_path=sys.path,

@@ -6,6 +6,7 @@ from hubtok.families import FAMILIES
 from hubtok.files import CHAT_TEMPLATE, TEMPLATE_FOLDER
 from hubtok.hub.repo.auto_map import AUTO_TOKENIZER, auto_map
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
+from hubtok.inference.adopting.string_pairs import has_surrogate
 from hubtok.inference.adopting.trials import Examiner, Trial
 from hubtok.observing.comparing.descriptions import UNLIMITED, Description
 from hubtok.observing.comparing.probes import random_text, spread
@@ -185,6 +186,7 @@ def _texts_that_agree(draft: Draft, trial: Trial, original: Repertoire) -> list[
 
 
 def take_examples(draft: Draft, original: Repertoire, texts: list[str]) -> None:
+    texts = [text for text in texts if not has_surrogate(text)]
     examples = zip(texts, original.old.side.values("wrapped", texts), strict=True)
     draft.examples = [(text, ids) for text, ids in examples if ids and len(ids) <= _LONGEST_EXAMPLE and min(ids) >= 0]
     draft.comments["examples"] = "These ids are the original's."

@@ -14,6 +14,7 @@ from hubtok.inference.adopting.gathering import gather
 from hubtok.inference.adopting.judging import REMOTE_CODE, Candidate, Judge
 from hubtok.inference.adopting.keeping import python_draft, with_own_names
 from hubtok.inference.adopting.search import fitting_drafts
+from hubtok.inference.adopting.string_pairs import has_surrogate
 from hubtok.inference.adopting.trials import Examiner
 from hubtok.inference.code.detaching import NoSource
 from hubtok.observing.comparing.interface.decoding import DECODING
@@ -91,6 +92,9 @@ def _family_drafts(judge: Judge, notes: list[str]) -> Iterator[Draft]:
 
 def _drafts_that_fit(judge: Judge, notes: list[str]) -> Iterator[Draft]:
     repertoire = judge.original.repertoire
+    if any(map(has_surrogate, repertoire.old.vocab)):
+        notes.append("No family can have a lone surrogate as a token, since tokenizer.json is UTF-8.")
+        return
     evidence = gather(repertoire)
     examiner = Examiner(repertoire, list(evidence.base.declared_ids))
     trials = fitting_drafts(evidence, examiner, judge.say)

@@ -36,7 +36,7 @@ class _Pairs:
         neighbours = [pair for node in ast.walk(self.module) for pair in _neighbours(node)]
         for first, second in sorted(neighbours, key=lambda pair: (pair[1].lineno, pair[1].col_offset)):
             old, new = self._string(first), self._string(second)
-            if old is not None and new is not None and _is_unicode(old + new):
+            if old is not None and new is not None and not has_surrogate(old + new):
                 yield old, new
 
     def _string(self, node: ast.expr) -> str | None:
@@ -70,5 +70,5 @@ def _last_name(node: ast.expr) -> str:
     return ast.unparse(node).rpartition(".")[2]
 
 
-def _is_unicode(text: str) -> bool:
-    return not any("\ud800" <= char <= "\udfff" for char in text)
+def has_surrogate(text: str) -> bool:
+    return any("\ud800" <= char <= "\udfff" for char in text)

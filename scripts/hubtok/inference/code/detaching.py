@@ -26,6 +26,8 @@ class Origins:
     """The module and name of its class and of each base, up to transformers' PreTrainedTokenizer."""
     names: list[str]
     """Its methods and attributes, inherited ones too."""
+    properties: list[str]
+    """The public ones that transformers does not have."""
     base_names: list[str]
     transformers: str
     """The folder of that package."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from .interface import own_names
 from .subject import Subject
 
 _BASES = ["PreTrainedTokenizer", "PythonBackend", "PreTrainedTokenizerFast", "TokenizersBackend"]
@@ -35,6 +36,7 @@ def origins(subject: Subject) -> dict[str, Any]:
     return {
         "classes": [[kind.__module__, kind.__name__] for kind in own],
         "names": dir(tok),
+        "properties": [name for name in own_names(tok) if isinstance(getattr(type(tok), name, None), property)],
         "base_names": sorted({*_HOOKS, *inherited}),
         "transformers": str(Path(transformers.__file__).parent),
         "search_path": sys.path,
