@@ -29,6 +29,7 @@ class _CopiedFiles(_Saving):
             copy = _saved_path(save_directory, kwargs.get("filename_prefix"), name)
             if not (copy.exists() and copy.samefile(source)):
                 copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.unlink(missing_ok=True)  # In the Hub's cache it is a link to a file that revisions share.
                 shutil.copyfile(source, copy)
             saved += (str(copy),)
         return saved

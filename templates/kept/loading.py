@@ -7,6 +7,7 @@ import json
 import pickle
 from os import fspath
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from transformers.dynamic_module_utils import custom_object_save
@@ -99,7 +100,11 @@ class _KeptLoading(_KeptBuilding):
         folder, prefix = Path(save_directory), f"{filename_prefix}-" if filename_prefix else ""
         folder.mkdir(parents=True, exist_ok=True)
         config = self._kept_config_to_save()
-        module_files = custom_object_save(self, folder, config=config) or []
+        with TemporaryDirectory() as scratch:  # transformers would write through a link, or fail on this very file.
+            custom_object_save(self, scratch, config=config)
+            modules = {folder / file.name: file.read_bytes() for file in Path(scratch).glob("*.py")}
+        for path, source in modules.items():
+            _replace_file(path, source)
         texts = {"tokenizer_config.json": json.dumps(config, indent=2, sort_keys=True, default=fspath) + "\n"}
         # Later versions prefer these files to the config, so an older one must not stay behind.
         templates = self.chat_template if isinstance(self.chat_template, dict) else {"default": self.chat_template}
@@ -113,7 +118,7 @@ class _KeptLoading(_KeptBuilding):
             _replace_file(path, text.encode())
         if push_to_hub:
             self.push_to_hub(kwargs.pop("repo_id", folder.name), **kwargs)
-        return (*map(str, paths), *self.save_vocabulary(str(folder), filename_prefix), *map(str, module_files))
+        return (*map(str, paths), *self.save_vocabulary(str(folder), filename_prefix), *map(str, modules))
 
     def _kept_config_to_save(self) -> dict[str, Any]:
         values, at_start = self._kept_savable_values(), self._kept_values_at_start

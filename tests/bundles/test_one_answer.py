@@ -227,6 +227,15 @@ def test_a_saved_copy_has_the_source_vocabulary(loaded, tmp_path):
         assert "copied_file" not in (tmp_path / saved / "tokenizer_config.json").read_text("utf-8")
 
 
+def test_the_source_vocabulary_is_not_saved_through_a_link(loaded, tmp_path):
+    bundle, shared = loaded("sentencepiece-bpe"), tmp_path / "blob"
+    shared.write_bytes(b"another revision")
+    (tmp_path / "tokenizer.model").symlink_to(shared)
+    bundle.tokenizer.save_pretrained(tmp_path)
+    assert shared.read_bytes() == b"another revision"
+    assert (tmp_path / "tokenizer.model").read_bytes() == (bundle.folder / "tokenizer.model").read_bytes()
+
+
 def test_a_role_given_as_text_behind_a_dummy_space(loaded):
     tokenizer = deepcopy(loaded("sentencepiece-bpe").tokenizer)
     with pytest.raises(ValueError, match="Pass eos_token='<0x0A>'"):
