@@ -96,7 +96,7 @@ runs:
         UV: ${{ steps.uv.outputs.uv-path }}
       run: |
         "$UV" venv --quiet --clear --no-project --python ">=3.11" "$RUNNER_TEMP/hubtok"
-        python="$RUNNER_TEMP/hubtok/bin/python"
+        python=$("$UV" python find --no-project "$RUNNER_TEMP/hubtok")
         "$python" "$GITHUB_ACTION_PATH/install.py" "$UV"
         echo "python=$python" >> "$GITHUB_OUTPUT"
 

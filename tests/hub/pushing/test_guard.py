@@ -230,3 +230,21 @@ def test_one_refusal_lists_every_reason(hub, bundle, cli):
         text in run.out for text in ("--allow vocab.moved", "--allow remote-code", "--allow dropped", "[bold]P\\x1b")
     )
     assert not writes(hub)
+
+
+def test_code_that_only_the_models_config_names_is_not_the_tokenizer_beside_a_named_class(hub, bundle, loaders):
+    model = {"config.json": json.dumps({"auto_map": {"AutoTokenizer": ["theirs.TheirTokenizer", None]}})}
+    hub.seed(REPO, foreign(bundle, tokenizer_class="PreTrainedTokenizerFast") | model | {"theirs.py": "..."})
+    assert kinds(push(bundle).repos[0]) == [("remote-code", "--require-remote-code")]
+    assert "auto_map" not in json.loads(loaders.compared[0]["tokenizer_config.json"])
+
+
+def test_a_bundle_without_code_is_refused_beside_mistrals_file(hub, bundle):
+    hub.seed(REPO, foreign(bundle) | {"config.json": '{"model_type": "mistral"}', "tekken.json": "{}"})
+    assert kinds(push(write_bundle(bundle, top='remote_code = "none"')).repos[0]) == [("model-type", None)]
+
+
+@pytest.mark.slow
+def test_code_beside_the_name_of_a_class_of_transformers_loads_without_the_flag(hub, bundle):
+    hub.seed(REPO, hand_written(bundle, tokenizer_class="BertTokenizerFast", unk_token="<unk>"))
+    assert kinds(push(bundle, trust_remote_code=True).repos[0]) == [("remote-code", "--require-remote-code")]

@@ -196,3 +196,10 @@ def test_after_a_kill_the_guards_judge_the_folder_as_it_was(update, tmp_path, lo
     assert read_files(model) == half_done
     assert push(write_bundle(tmp_path / "other", symbols="ACTG"), into=model).repos[0].status == "refused"
     assert read_files(model) == before
+
+
+@pytest.mark.parametrize(("path", "is_cache"), [("models--o--n/snapshots/abc", True), ("snapshots/abc", False)])
+def test_a_snapshot_of_the_cache_is_to_be_loaded_by_its_path(bundle, tmp_path, path, is_cache):
+    (tmp_path / path).mkdir(parents=True)
+    (outcome,) = push(bundle, into=tmp_path / path).repos
+    assert (outcome.status, "--local-dir" in "".join(outcome.notes)) == ("pushed", is_cache)

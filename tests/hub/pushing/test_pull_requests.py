@@ -137,3 +137,20 @@ def test_a_comment_that_fails_is_only_a_note(hub, bundle):
     hub.fail("comment", 500)
     (outcome,) = push(write_bundle(bundle, special='"<s>" = 6'), revision="refs/pr/1").repos
     assert (outcome.status, "Could not comment" in outcome.notes[-1]) == ("pushed", True)
+
+
+def test_an_update_is_judged_against_the_branch_that_it_is_merged_into(hub, bundle):
+    hub.seed(REPO, contents(bundle))
+    assert push(write_bundle(bundle, symbols="ACTG"), create_pr=True, allow="ids").ok
+    write_bundle(bundle, symbols="ACTG", special='"<s>" = 6')
+    assert push(bundle, revision="refs/pr/1").repos[0].status == "refused"
+    assert "Some input gets other ids" in push(bundle, revision="refs/pr/1", allow="ids").repos[0].description
+    assert push(write_bundle(bundle, special='"<s>" = 6'), revision="refs/pr/1").repos[0].status == "pushed"
+
+
+def test_a_closed_pull_request_is_not_updated(hub, bundle):
+    hub.seed(REPO, {})
+    assert push(bundle, create_pr=True).ok
+    hub.repo(REPO).pull_requests[0].status = "closed"
+    (outcome,) = push(write_bundle(bundle, special='"<s>" = 6'), revision="refs/pr/1").repos
+    assert [reason.kind for reason in outcome.reasons] == ["revision"]

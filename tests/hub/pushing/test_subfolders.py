@@ -67,3 +67,10 @@ def test_transformers_loads_it_from_there(hub, bundle):
     code = f"{outcome.snippet}\nprint(type(tokenizer).__name__, tokenizer.encode('GT'))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
     assert done.stdout == "DnaTokenizer [4, 5]\n", done.stderr
+
+
+def test_named_chat_templates_are_not_put_where_transformers_loses_them(hub, bundle):
+    (bundle / "additional_chat_templates").mkdir()
+    write_bundle(bundle, {"chat_template.jinja": "{{ a }}", "additional_chat_templates/tool_use.jinja": "{{ b }}"})
+    hub.seed(REPO, {})
+    assert (kinds(push(bundle, subfolder="text", force=True).repos[0]), writes(hub)) == ([("subfolder", None)], [])

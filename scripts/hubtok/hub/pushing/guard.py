@@ -3,10 +3,10 @@
 import posixpath
 from dataclasses import dataclass, field
 
-from hubtok.files import CARD, LICENSE, LOCK_NAME, SPEC_NAME
+from hubtok.files import CARD, LICENSE, LOCK_NAME, SPEC_NAME, TEMPLATE_FOLDER
 from hubtok.hub.pushing.dropped import dropped
 from hubtok.hub.pushing.ids import Compared, add_changes_of_stock_class, compare_with_published, may_run_code
-from hubtok.hub.pushing.loading import rehearse, taken_for_another_class
+from hubtok.hub.pushing.loading import loads_as_class_of_transformers, rehearse, taken_for_another_class
 from hubtok.hub.pushing.options import Options
 from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.plan import Plan, make_plan
@@ -16,17 +16,22 @@ from hubtok.hub.pushing.waivers import waivable
 from hubtok.hub.repo.auto_map import has_code
 from hubtok.hub.repo.leftovers import leftovers
 from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
-from hubtok.hub.repo.subfolders import as_loaded, overlooked_subfolders
+from hubtok.hub.repo.subfolders import ROOT, as_loaded, overlooked_subfolders
 from hubtok.hub.repo.targets import holds_tokenizer
 from hubtok.hub.repo.tree import Tree
 from hubtok.observing.comparing.differences import Diff
 from hubtok.observing.comparing.embedding import overflow
 from hubtok.observing.comparing.interface.refusals import refusals
 from hubtok.observing.comparing.kinds import EMBEDDING
+from hubtok.observing.running.origins import is_hand_written
 from hubtok.progress import Progress
 from hubtok.rendering.tokenizer_json import STOCK_CLASS
 
 _FILES_THAT_ARE_NOT_LOADED = (CARD, LOCK_NAME, SPEC_NAME, LICENSE)
+_LOADED_BOTH_WAYS = (
+    "Without trust_remote_code=True, transformers loads a class of its own here, and not the repo's code. "
+    "That class was not compared. Its users will get the bundle's ids too."
+)
 
 
 @dataclass
@@ -53,23 +58,36 @@ class Judgement:
 
 
 def judge(
-    package: Package, published: Published, options: Options, say: Progress, diff: Diff | None = None
+    package: Package,
+    published: Published,
+    options: Options,
+    say: Progress,
+    diff: Diff | None = None,
+    merged_into: Published | None = None,
 ) -> Judgement:
-    """With a `diff` of the two tokenizers, they are not compared again."""
+    """With a `diff` of the two tokenizers, they are not compared again.
+
+    A pull request is merged as a whole. So its update is planned on its tip, and judged against `merged_into`.
+    """
     if options.subfolder is None and overlooked_subfolders(published.repo):
         return Judgement(published, Plan(), reasons=[_needs_subfolder(published.repo)])
     plan = make_plan(package, published, options)
-    old = published.tree
     new = as_loaded(plan.applied_to(published.repo), published.subfolder)
     touches_tokenizer = any(posixpath.basename(path) not in _FILES_THAT_ARE_NOT_LOADED for path in plan.touched)
+    if merged_into is not None:
+        published = merged_into
+        touches_tokenizer = not plan.is_empty
+    old = published.tree
 
     compared = Compared()
-    reasons = [*plan.reasons, *_leftovers(package, new)]
+    reasons = [*plan.reasons, *_leftovers(package, new), *_templates_lost_in_subfolder(package, published)]
     if touches_tokenizer and holds_tokenizer(old):
         compared = Compared.of(diff) if diff else compare_with_published(package, published, options, say)
         add_changes_of_stock_class(compared, package, published, options)
         reasons += [*compared.reasons, *_remote_code(package, old), *dropped(old, package.tree, compared.differences)]
         reasons += _breaks_the_rest(published, new, compared, options, say)
+        if is_hand_written(old) and package.spec.remote_code != "required" and loads_without_code(old):
+            compared.notes.append(_LOADED_BOTH_WAYS)
     if options.script and not compared.diff:
         compared.notes.append("--script was not run, since no published tokenizer was compared.")
     if touches_tokenizer:
@@ -91,7 +109,9 @@ def judge(
 
 
 def loads_without_code(tree: Tree) -> bool:
-    return not has_code(tree) or tree.loose_table(TOKENIZER_CONFIG).get("tokenizer_class") == STOCK_CLASS
+    """Without the flag, transformers takes a class of its own, and says nothing, if the config names one."""
+    class_name = tree.loose_table(TOKENIZER_CONFIG).get("tokenizer_class")
+    return not has_code(tree) or class_name == STOCK_CLASS or loads_as_class_of_transformers(tree)
 
 
 def _needs_subfolder(repo: Tree) -> Reason:
@@ -101,6 +121,16 @@ def _needs_subfolder(repo: Tree) -> Reason:
         f"Add --subfolder {subfolders[0]} to replace that one, or --subfolder . to put another at the root."
     )
     return Reason("subfolder", message)
+
+
+def _templates_lost_in_subfolder(package: Package, published: Published) -> list[Reason]:
+    if published.subfolder == ROOT or not any(name.startswith(TEMPLATE_FOLDER) for name in package.files):
+        return []
+    message = (
+        f"With subfolder=, transformers looks for {TEMPLATE_FOLDER} at the repo's root, so it would lose the bundle's "
+        "named chat templates. Push to the root, or keep only the default template."
+    )
+    return [Reason("subfolder", message)]
 
 
 def _leftovers(package: Package, new: Tree) -> list[Reason]:

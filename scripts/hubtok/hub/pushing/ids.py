@@ -156,8 +156,8 @@ def _learn_what_is_gained(compared: Compared, first_tried: Side, old: Side, new:
     compared.kept_names = sorted(before.attributes.keys() & after.attributes.keys())
     if not has_code(old.target.tree) and before.class_name not in CLASSES_THAT_READ_THE_FILE:
         compared.class_of_transformers = before.class_name
-        offered = old.run("interface.names_of_model_class", "dir(tok)").get("value", [])
-        compared.lost_options = [name for name in offered if name not in after.attributes]
+        offered = old.run("interface.names_of_model_class", "dir(tok)").get("value", {})
+        compared.lost_options = [name for names in offered.values() for name in names if name not in after.attributes]
     compared.gain = speed_gain(old, new, texts_to_time(Repertoire(before)))
     try:
         if Description.of(first_tried).bypassed:

@@ -37,7 +37,7 @@ def push_into(folder: Path, package: Package, options: Options, outcome: Outcome
     judgement.record_in(outcome)
     plan = judgement.plan
     outcome.reasons += _linked_folders(folder, plan)
-    outcome.notes += _linked_files(folder, plan)
+    outcome.notes += _linked_files(folder, plan) + _in_cache(folder)
     if outcome.reasons:
         outcome.status = "refused"
         return
@@ -81,3 +81,14 @@ def _linked_files(folder: Path, plan: Plan) -> list[str]:
     if not links:
         return []
     return [f"These are links, and what they point at stays as it is: {', '.join(links)}."]
+
+
+def _in_cache(folder: Path) -> list[str]:
+    """The cache takes a snapshot for the Hub's own files, and remembers which files that commit lacks."""
+    paths = [folder.resolve(), *folder.resolve().parents]
+    if not any(path.match("models--*/snapshots/*") for path in paths):
+        return []
+    return [
+        "This is a snapshot in the Hub's cache. After the push, load it by its path: by the repo's name it may fail, "
+        "for all who share the cache. It is better to push into a copy, from `hf download REPO --local-dir FOLDER`."
+    ]

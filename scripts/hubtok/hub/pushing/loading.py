@@ -1,7 +1,10 @@
 """Loads the bundle among a repo's other files: before the push, to rehearse it, and afterwards, to check it."""
 
+import json
+import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.metadata import distribution
 from pathlib import Path
 
 from hubtok.files import CARD, SPEC_NAME
@@ -9,7 +12,7 @@ from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.plan import Plan
 from hubtok.hub.pushing.published import Published
 from hubtok.hub.pushing.result import Reason
-from hubtok.hub.repo.names import MODEL_CONFIG
+from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.targets import Target
 from hubtok.hub.repo.tree import Tree
 from hubtok.observing.comparing.sides import compare
@@ -20,6 +23,8 @@ from hubtok.progress import Progress, silent
 from hubtok.rendering.tokenizer_json import STOCK_CLASS
 
 CLASSES_THAT_READ_THE_FILE = (STOCK_CLASS, "TokenizersBackend")
+_MISTRALS_FILE = "tekken.json"
+_MAKE_OPTIONAL = f'Set remote_code = "optional" in {SPEC_NAME}: its users need no flag either.'
 
 
 @contextmanager
@@ -42,11 +47,29 @@ def rehearse(package: Package, new: Tree, say: Progress) -> list[Reason]:
         return [Reason("leftover", f"{lead}\n{failure.message}") for failure in _load_failures(package, target.folder)]
 
 
+def loads_as_class_of_transformers(tree: Tree) -> bool:
+    """Whether `tokenizer_class` is a name that transformers has too, and its class of that name loads these files."""
+    config = tree.loose_table(TOKENIZER_CONFIG)
+    class_name = str(config.get("tokenizer_class")).removesuffix("Fast")
+    known = distribution("transformers").locate_file("transformers/models/auto/tokenization_auto.py")
+    if not re.search(f'"{re.escape(class_name)}(Fast)?"', known.read_text("utf-8")):
+        return False
+    plain = {key: value for key, value in config.items() if key != "auto_map"}
+    without_code = tree.only(tree.names - {MODEL_CONFIG}).with_files({TOKENIZER_CONFIG: json.dumps(plain).encode()})
+    with ExitStack() as stack:
+        return open_side(stack, stack.enter_context(staged("the repo", without_code, ())), Setup()).failure() is None
+
+
 def taken_for_another_class(package: Package, new: Tree) -> list[Reason]:
     """For some types of model, such as qwen2, transformers 5 loads that model's class unless there is an auto_map."""
     model_type = new.loose_table(MODEL_CONFIG).get("model_type")
     if package.code or not model_type:
         return []
+    if _MISTRALS_FILE in new:
+        harm = (
+            f"Where mistral-common is installed, transformers 5 loads the repo's {_MISTRALS_FILE} and not the bundle."
+        )
+        return [Reason("model-type", f"{harm} {_MAKE_OPTIONAL}")]
     with ExitStack() as stack:
         beside_model = open_side(stack, stack.enter_context(staged("the repo", new, ())), Setup())
         try:
@@ -62,8 +85,7 @@ def taken_for_another_class(package: Package, new: Tree) -> list[Reason]:
         return []
     message = (
         f"The repo's {MODEL_CONFIG} has model_type {model_type!r}. For that, transformers {beside_model.version} loads "
-        f'its own {class_name}, which does not give the bundle\'s ids. Set remote_code = "optional" in {SPEC_NAME}: '
-        "its users need no flag either."
+        f"its own {class_name}, which does not give the bundle's ids. {_MAKE_OPTIONAL}"
     )
     return [Reason("model-type", "\n".join([message, *changes[0].lines()]))]
 

@@ -17,7 +17,7 @@ from hubtok.hub.pushing.options import DEFAULT_BRANCH, Options
 from hubtok.hub.pushing.package import Package
 from hubtok.hub.pushing.plan import Plan, placed
 from hubtok.hub.pushing.published import Published
-from hubtok.hub.pushing.pulls import find_pull_request, report_update, url_of
+from hubtok.hub.pushing.pulls import find_pull_request, report_update, target_branch, url_of
 from hubtok.hub.pushing.refs import create_branch, create_tag, objections_to_refs
 from hubtok.hub.pushing.result import Outcome, Reason
 from hubtok.hub.repo.hub import Hub
@@ -182,8 +182,20 @@ class _Publisher:
         """The guards are slow, so they run once for each head, however many attempts there are."""
         if head.commit not in self._judged_by_commit:
             published = Published.on_hub(self.hub, head, self.options.subfolder)
-            self._judged_by_commit[head.commit] = judge(self.package, published, self.options, self.hub.progress)
+            judgement = judge(self.package, published, self.options, self.hub.progress, merged_into=self._merged_into())
+            self._judged_by_commit[head.commit] = judgement
         return self._judged_by_commit[head.commit]
+
+    def _merged_into(self) -> Published | None:
+        """The branch of the pull request that is being updated."""
+        if not self.options.revision_is_pull_request:
+            return None
+        branch = target_branch(self.hub, self.repo_id, int(self.options.revision.removeprefix("refs/pr/")))
+        if branch is None:
+            message = f"{self.options.revision} is merged or closed. Open another pull request with --create-pr."
+            raise _Refused(Reason("revision", message))
+        head = self.hub.snapshot(self.repo_id, branch.removeprefix("refs/heads/"))
+        return Published.on_hub(self.hub, head, self.options.subfolder)
 
     def _repo_reasons(self, base: _Base, plan: Plan) -> list[Reason]:
         """Objections that come from the repo's settings and refs, not from its files."""

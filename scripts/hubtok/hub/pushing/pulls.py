@@ -35,7 +35,7 @@ def find_pull_request(hub: Hub, head: Snapshot, branch: str, plan: Plan, *, was_
             continue
         if plan.unfulfilled_in(Published.on_hub(hub, tip, subfolder=None)):
             continue
-        if _target(hub, head.repo_id, number) not in (branch, f"refs/heads/{branch}"):
+        if target_branch(hub, head.repo_id, number) not in (branch, f"refs/heads/{branch}"):
             continue
         if _changed_names(hub, head, tip) <= may_change:
             return PullRequest(number, tip.commit)
@@ -78,12 +78,12 @@ def _newest_numbers(hub: Hub, repo_id: str) -> list[int]:
     return hub.call(f"list the refs of {repo_id}", request)
 
 
-def _target(hub: Hub, repo_id: str, number: int) -> str | None:
+def target_branch(hub: Hub, repo_id: str, number: int) -> str | None:
     """The branch that a pull request is for, if it is open."""
     details = hub.call(
         f"read pull request {number} of {repo_id}", lambda: hub.api.get_discussion_details(repo_id, number)
     )
-    if details.status != "open":
+    if details.status not in ("open", "draft"):
         return None
     return details.target_branch
 

@@ -45,11 +45,13 @@ def references(entry: Any) -> list[Reference]:
 
 def tokenizer_entry(tree: Tree) -> Any:
     """The AutoTokenizer entry as it is written, from the tokenizer's config or else the model's; None if neither."""
-    for name in (TOKENIZER_CONFIG, MODEL_CONFIG):
-        entries = auto_map(tree.loose_table(name))
-        if AUTO_TOKENIZER in entries:
-            return entries[AUTO_TOKENIZER]
-    return None
+    config = tree.loose_table(TOKENIZER_CONFIG)
+    if AUTO_TOKENIZER in auto_map(config):
+        return auto_map(config)[AUTO_TOKENIZER]
+    entry = auto_map(tree.loose_table(MODEL_CONFIG)).get(AUTO_TOKENIZER)
+    if config.get("tokenizer_class") not in [None, *(each.class_name for each in references(entry))]:
+        return None  # transformers loads the class that is named, and does not look at the model's config.
+    return entry
 
 
 def has_code(tree: Tree) -> bool:

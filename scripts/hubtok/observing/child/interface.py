@@ -81,16 +81,18 @@ def own_names(tok: Any) -> list[str]:
     return sorted(names - _set_by_transformers(tok, names))
 
 
-def names_of_model_class(subject: Any) -> list[str]:
+def names_of_model_class(subject: Any) -> dict[str, list[str]]:
     """The methods and keywords that one of transformers' classes for a type of model adds, such as group_tokens."""
     lineage = type(subject.tok.raw).__mro__
     specific = [kind for kind in lineage if kind.__module__.startswith("transformers.models.")]
     common = {name for kind in lineage if kind not in specific for name in dir(kind)} | _HOOKS
     functions = {name: each for kind in specific for name, each in vars(kind).items() if inspect.isfunction(each)}
     methods = {name for name in functions if not name.startswith("_")} - common
-    entered = [functions[name] for names in ENTRY_POINTS.values() for name in names if name in functions]
-    keywords = {parameter.name for parameter in _taken_by(entered, skip=2)} - STOCK_KEYWORDS
-    return sorted(methods | keywords)
+    found = {"methods": sorted(methods)}
+    for entry_point in ("__call__", "batch_decode"):
+        entered = [functions[name] for name in ENTRY_POINTS[entry_point] if name in functions]
+        found[entry_point] = sorted({parameter.name for parameter in _taken_by(entered, skip=2)} - STOCK_KEYWORDS)
+    return found
 
 
 def _offered_names() -> set[str]:

@@ -171,7 +171,8 @@ def test_a_pull_request_names_the_ctc_options_that_go(pusher):
 @pytest.mark.slow
 def test_ctc(pusher):
     repo = ctc_repo("text = processor.batch_decode(predicted_ids)")
-    (message,) = messages(pusher(repo, top='remote_code = "optional"', allow=["ids", "dropped"]), "decoding")
+    message, options = messages(pusher(repo, top='remote_code = "optional"', allow=["ids", "dropped"]), "decoding")
+    assert "takes group_tokens, output_char_offsets, output_word_offsets." in options
     assert "no longer merges repeats" in message and "That breaks README.md:2." in message
     assert message.splitlines()[1:] == [
         "  example: tok.decode([4, 4, 0, 5, 5, 0, 5])",

@@ -11,7 +11,7 @@ from packaging.version import Version
 
 from hubtok.files import SPEC_NAME
 from hubtok.hub.repo.auto_map import AUTO_TOKENIZER, has_code
-from hubtok.hub.repo.names import MODEL_CONFIG, TOKENIZER_CONFIG
+from hubtok.hub.repo.names import BACKEND, MODEL_CONFIG, TOKENIZER_CONFIG
 from hubtok.hub.repo.selection import tokenizer_files
 from hubtok.hub.repo.targets import Target, holds_tokenizer
 from hubtok.hub.repo.tree import Tree
@@ -25,6 +25,7 @@ from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.running.environments import OLDEST
 from hubtok.observing.running.origins import is_generated
 from hubtok.observing.running.sides import OLDER_VERSIONS, Setup, Side, Unusable, open_side, working_side
+from hubtok.observing.running.staging import tokenizer_alone
 from hubtok.observing.uses.old_class import OldClass, old_classes
 from hubtok.observing.uses.pins import pins_of
 from hubtok.observing.uses.sources import Place
@@ -57,6 +58,8 @@ def refusals(
     if not is_generated(before):
         found += _of_pins(before, after)
         found += _of_loading(before, compared, setup, say)
+        if compared is not None:
+            found += _of_decoding_options(before, after, setup, say)
     return found
 
 
@@ -113,6 +116,25 @@ def _of_loading(before: Tree, compared: Diff | None, setup: Setup, say: Progress
             f"The repo's tokenizer loads on transformers {compared.transformers}, and not on {oldest}: {error.reason}. "
             f"So its users have an older one than the new tokenizer needs, which is {OLDEST} or later. "
             "Check that the model runs there too.",
+        )
+
+
+def _of_decoding_options(before: Tree, after: Tree, setup: Setup, say: Progress) -> Iterator[Refusal]:
+    """The stock class ignores a keyword that it does not know. Only the python family, with no backend, keeps them."""
+    if has_code(before) or BACKEND not in after:
+        return
+    try:
+        with ExitStack() as stack:
+            side = _open(stack, tokenizer_alone(before), setup, say)
+            class_name = side.load()["class_name"]
+            names = side.run("interface.names_of_model_class", "dir(tok)").get("value", {})
+    except Unusable:
+        return  # The comparison reports that.
+    if keywords := ", ".join(names.get("batch_decode", ())):
+        yield Refusal(
+            "decoding",
+            f"The `decode` of {class_name} takes {keywords}. The new one would ignore them without an error. "
+            "Check that the model's users give none of them.",
         )
 
 
