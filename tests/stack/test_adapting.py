@@ -145,8 +145,8 @@ def test_changes_that_keep_the_backends_sizes(bundle, kept):
     def changed(change, text):
         tokenizer = load(bundle.folder, split_special_tokens=False)
         backend = tokenizer.backend_tokenizer
-        for _ in range(2):  # One call builds the tables, and one compares the backend that was read.
-            assert tokenizer(text)["input_ids"] == bundle.reference.ids(text, split=False)
+        tokenizer("A" * 200_000, verbose=False)  # This builds the accelerator's tables.
+        assert tokenizer(text)["input_ids"] == bundle.reference.ids(text, split=False)
         change(backend if kept else tokenizer.backend_tokenizer)
         return tokenizer(text)["input_ids"]
 
