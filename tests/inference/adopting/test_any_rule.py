@@ -216,7 +216,10 @@ def test_wordpiece_in_python(tmp_path):
 def test_ctc(tmp_path):
     vocab = {token: number for number, token in enumerate(["<pad>", "<s>", "</s>", "<unk>", *"|EHLO"])}
     files = {"vocab.json": json.dumps(vocab), "tokenizer_config.json": {"tokenizer_class": "Wav2Vec2CTCTokenizer"}}
-    result = hubtok.adopt(write(tmp_path / "old", files), tmp_path / "new", allow="ids.special-text:foreign,decoding")
+    result = hubtok.adopt(
+        write(tmp_path / "old", files), tmp_path / "new", allow="ids.special-text:foreign,dropped,decoding"
+    )
     tok = loaded(result, "stock")
     assert tok.encode("HE O") == [6, 5, 4, 8]
     assert tok.batch_decode([[6, 6, 0, 5, 7, 7, 0, 7, 8, 8]]) == ["HELLO"]
+    assert tok.decode([6, 4, 5], skip_special_tokens=True) == "H E"

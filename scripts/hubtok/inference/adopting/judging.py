@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hubtok.errors import SpecError
+from hubtok.hub.pushing.dropped import dropped
 from hubtok.hub.pushing.guard import loads_without_code
 from hubtok.hub.repo.names import TOKENIZER_CONFIG
 from hubtok.hub.repo.targets import open_target
@@ -124,6 +125,8 @@ class Judge:
         kinds = [each.id for each in compared.differences if each.changes_input and not each.allowed]
         if overflow(self.original.side.target.tree, Tree.of_folder(candidate.folder), compared.differences):
             kinds.append(EMBEDDING)
+        if any(dropped(self.original.side.target.tree, Tree.of_folder(candidate.folder), list(compared.differences))):
+            kinds.append("dropped")
         if any(change.kind == DECODING for change in compared.interface):
             kinds.append("decoding")
         if any(change.kind != DECODING and change.places for change in compared.interface):
@@ -156,9 +159,13 @@ class Judge:
 
 
 def _other_tokens(repo: Tree, draft: Draft) -> dict[str, Any]:
-    """Such as word_delimiter_token, if it is no special token."""
+    """Such as word_delimiter_token. transformers 5 makes each special, so a family can have only those that are."""
     config = repo.loose_table("special_tokens_map.json") | repo.loose_table(TOKENIZER_CONFIG)
     names = {name for name in config if name.endswith("_token")}
     names.difference_update(ROLES, draft.config.get("extra_special_tokens", ()))
-    tokens = {name: config[name] for name in sorted(names) if isinstance(config[name], str | dict)}
-    return {name: token if isinstance(token, str) else token.get("content", "") for name, token in tokens.items()}
+    tokens = {}
+    for name in sorted(names):
+        token = config[name].get("content") if isinstance(config[name], dict) else config[name]
+        if isinstance(token, str) and (draft.vocab["family"] == PYTHON or token in draft.special_tokens):
+            tokens[name] = token
+    return tokens

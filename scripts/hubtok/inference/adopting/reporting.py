@@ -35,6 +35,8 @@ def reasons_against(compared: Diff, kinds: list[str]) -> list[str]:
         lines += [change.summary for change in compared.interface if change.places or change.kind == "decode.text"]
     if "unreached" in kinds:
         lines += compared.doubts()
+    if "dropped" in kinds:
+        lines.append("It would lack a named token, such as word_delimiter_token, or a setting of the original.")
     if "remote-code" in kinds:
         lines.append("Its users would need trust_remote_code=True, which the original does not.")
     return lines
