@@ -151,6 +151,8 @@ def _result(tok: Any, call: Call) -> Any:
     if call.action == "inherited":
         owner = super(list(filter(is_own, type(tok).__mro__))[-1], tok)
     found = reduce(getattr, call.path, owner)
+    if isinstance(found, property):  # transformers 5 gives the property itself if it raised AttributeError.
+        raise AttributeError(f"the property {call.path[-1]} fails")
     if call.action == "read":
         return found
     return found(*call.arguments, **call.keywords)

@@ -7,6 +7,7 @@ from hubtok.errors import UsageError
 from hubtok.hub.repo.targets import Target
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.interface.comparing import compare_uses
+from hubtok.observing.comparing.interface.failing import failing_attributes
 from hubtok.observing.comparing.interface.keeping import names_to_keep
 from hubtok.observing.comparing.repertoire import Repertoire
 from hubtok.observing.comparing.tally import Tally
@@ -246,6 +247,11 @@ def test_a_script_runs_on_both_sides(bench, tmp_path):
     script.write_text("def uses(tokenizer):\n    tokenizer('A')")
     with pytest.raises(UsageError, match="returns None"):
         bench.compare("pass", script=script)
+
+
+def test_a_property_that_fails_has_no_value(bench):
+    old = bench.load(hand_written("works = 1\n@property\ndef bos_id(self): return self.sp_model.bos_id()"), 0)
+    assert failing_attributes(old.side) == {"bos_id"}
 
 
 def test_the_names_to_keep(bench):
