@@ -69,6 +69,10 @@ def _prepared(self, text):
         return text[::-1]
     return text
 """
+TYPE_IDS = """
+def create_token_type_ids_from_sequences(self, token_ids_0, token_ids_1=None):
+    return [0] * (len(token_ids_0) + 1) + ([] if token_ids_1 is None else [1] * (len(token_ids_1) + 1))
+"""
 TAGS = {"additional_special_tokens": ["<img>", "</img>"]}
 
 
@@ -161,7 +165,9 @@ def test_the_bos_that_transformers_4_adds(tmp_path, monkeypatch):
 @pytest.mark.exhaustive
 def test_the_type_ids_that_transformers_4_gives(tmp_path, monkeypatch):
     monkeypatch.setenv("HUBTOK_PROBES", "all")
-    result = adopted(tmp_path, module=MODULE.replace('model_input_names = ["input_ids", "attention_mask"]', ""))
+    result = adopted(
+        tmp_path, TYPE_IDS, module=MODULE.replace('model_input_names = ["input_ids", "attention_mask"]', "")
+    )
     assert loaded(result, "alphabet")("AC")["token_type_ids"] == [0, 0, 0]
     assert result.transformers == "4.57.6"
 
