@@ -153,7 +153,7 @@ def test_a_module_holds_nothing_to_distrust(name):
     imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     harmless = "__future__ array collections.abc copy hashlib itertools json operator os pathlib re threading typing"
-    harmless += " bisect contextlib heapq logging shutil unicodedata warnings zlib"
+    harmless += " bisect collections contextlib heapq logging shutil unicodedata warnings zlib"
     assert imported <= {*harmless.split(), "numpy", "tokenizers", "transformers", "transformers.utils"}
     assert not {node.id for node in nodes if isinstance(node, ast.Name)} & {"eval", "exec", "compile", "__import__"}
     of_os = {node.attr for node in nodes if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "os"}

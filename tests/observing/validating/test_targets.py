@@ -79,7 +79,8 @@ def test_the_tokenizers_entry_in_the_models_config_survives_staging(tmp_path):
     folder = write(tmp_path, tiny_files() | {"tokenizer_config.json": {"a": 1}, "config.json": model})
     with open_target(folder) as target, staged(target) as copy:
         assert read_json(copy / "config.json") == {"vocab_size": 259}
-        assert read_json(copy / "tokenizer_config.json") == {"a": 1, "auto_map": CONFIG["auto_map"]}
+        wanted = {"a": 1, "auto_map": CONFIG["auto_map"], "tokenizer_class": "TinyTokenizer"}
+        assert read_json(copy / "tokenizer_config.json") == wanted
 
 
 def test_a_folder_wins_and_a_mistyped_folder_is_not_sought_on_the_hub(tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ def staged(target: Target) -> AbstractContextManager[Path]:
     return tokenizer_alone(target.tree).on_disk()
 
 
-def tokenizer_alone(tree: Tree, repo_id: str | None = None) -> Tree:
+def tokenizer_alone(tree: Tree) -> Tree:
     """The tokenizer's files, with nothing in `config.json` that would run the model's code.
 
     The AutoTokenizer entry ends up in the tokenizer's config, and names its module as a folder does.
