@@ -52,7 +52,7 @@ def loads_as_class_of_transformers(tree: Tree) -> bool:
     config = tree.loose_table(TOKENIZER_CONFIG)
     class_name = str(config.get("tokenizer_class")).removesuffix("Fast")
     known = distribution("transformers").locate_file("transformers/models/auto/tokenization_auto.py")
-    if not re.search(f'"{re.escape(class_name)}(Fast)?"', known.read_text("utf-8")):
+    if not re.search(f'"{re.escape(class_name)}(Fast)?"', Path(str(known)).read_text("utf-8")):
         return False
     plain = {key: value for key, value in config.items() if key != "auto_map"}
     without_code = tree.only(tree.names - {MODEL_CONFIG}).with_files({TOKENIZER_CONFIG: json.dumps(plain).encode()})

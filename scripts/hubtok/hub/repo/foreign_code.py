@@ -21,7 +21,7 @@ def foreign_references(tree: Tree, repo_id: str | None) -> list[Reference]:
 
 def with_foreign_code(tree: Tree, foreign: list[Reference], hub: "Hub") -> Tree:
     """`tree`, with the modules that transformers would fetch from the head of the other repo."""
-    modules = {}
+    modules: dict[str, bytes] = {}
     for reference in foreign:
         other_id = reference.repo_id or ""
         if not is_repo_id(other_id):
