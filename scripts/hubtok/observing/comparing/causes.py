@@ -125,8 +125,12 @@ class Causes:
         layout, types = self._laid_out(texts), self._agreed("types", texts)
         if layout is None or types is None:
             return False
-        of_texts = [types[at] for places in layout[1] for at in places]
-        return self._python_and_fast(answers) == [[0] * len(of_texts), of_texts]
+        pair, (first, second) = layout
+        ids = pair[second.start : second.stop]
+        # A second text such as "[SEP]" is also found among the special tokens before it.
+        starts = [start for start in range(second.start, len(pair) + 1) if pair[start : start + len(ids)] == ids]
+        readings = [types[first.start : first.stop] + types[start : start + len(ids)] for start in starts]
+        return any(self._python_and_fast(answers) == [[0] * len(each), each] for each in readings)
 
 
 def _places(pair: list[int], first: list[int], second: list[int]) -> tuple[int, int] | None:
