@@ -260,4 +260,6 @@ def working_side(stack: ExitStack, side: Side, setup: Setup, say: Callable[[str]
 def _usual_packages(tree: Tree) -> list[str]:
     code = "\n".join(map(tree.text, tokenizer_modules(tree)))
     imported = [module for module in _USUAL_PACKAGES if re.search(rf"(?m)^\s*(import|from) {module}\b", code)]
+    if "sentencepiece" not in imported and any(name.endswith(".model") for name in tree.names):
+        imported.append("sentencepiece")  # A base class of transformers 4, such as LlamaTokenizer, imports it.
     return [package for module in imported if find_spec(module) for package in _USUAL_PACKAGES[module]]
