@@ -69,6 +69,20 @@ def _prepared(self, text):
         return text[::-1]
     return text
 """
+PARSES_ITS_TEXT = """
+def _prepared(self, text):
+    import ast
+
+    try:
+        value = ast.literal_eval(text[:40])
+    except Exception:
+        value = None
+    return "N" if isinstance(value, set) else text
+"""
+MENDS_WHAT_IT_DECODES = """
+def convert_tokens_to_string(self, tokens):
+    return "".join(tokens).replace("[UNK]GATC", "N")
+"""
 TYPE_IDS = """
 def create_token_type_ids_from_sequences(self, token_ids_0, token_ids_1=None):
     return [0] * (len(token_ids_0) + 1) + ([] if token_ids_1 is None else [1] * (len(token_ids_1) + 1))
@@ -133,6 +147,16 @@ def test_a_branch_that_no_probe_takes_keeps_the_code_unless_that_is_allowed(tmp_
     assert (result.ok, result.family) == (True, family)
     assert [each.file for each in result.unreached if each.changes_ids] == ["tokenization_tiny.py"]
     assert [other.allow for other in result.passed_over] == ([] if allow else [["unreached"]])
+
+
+@pytest.mark.exhaustive
+def test_the_type_of_what_was_parsed_depends_on_the_text(tmp_path):
+    assert loaded(adopted(tmp_path, PARSES_ITS_TEXT), "python").encode("{1, 2}") == [7, 2]
+
+
+@pytest.mark.exhaustive
+def test_a_rare_rule_of_decoding_is_kept_beside_a_family(tmp_path):
+    assert loaded(adopted(tmp_path, MENDS_WHAT_IT_DECODES), "alphabet").decode([3, 1, 5, 3, 6, 4]) == "AN"
 
 
 @pytest.mark.exhaustive

@@ -21,8 +21,9 @@ from hubtok.observing.comparing.corpus import Batch
 from hubtok.observing.comparing.differences import Diff
 from hubtok.observing.comparing.embedding import overflow
 from hubtok.observing.comparing.interface.decoding import DECODING
-from hubtok.observing.comparing.kinds import EMBEDDING, UNREACHED
+from hubtok.observing.comparing.kinds import DECODED_TEXT, EMBEDDING, UNREACHED
 from hubtok.observing.comparing.sides import compare
+from hubtok.observing.running.origins import is_hand_written
 from hubtok.observing.running.sides import Side, Unusable, open_side
 from hubtok.observing.uses.old_class import keys_of_old_class
 from hubtok.observing.validating.target import validate_folder
@@ -127,7 +128,9 @@ class Judge:
             kinds.append(EMBEDDING)
         if any(dropped(self.original.side.target.tree, Tree.of_folder(candidate.folder), list(compared.differences))):
             kinds.append("dropped")
-        if any(change.kind == DECODING for change in compared.interface):
+        if any(change.kind == DECODING for change in compared.interface) or self._lacks_own_decoding(
+            candidate, compared
+        ):
             kinds.append("decoding")
         if any(change.kind != DECODING and change.places for change in compared.interface):
             kinds.append("interface")
@@ -136,6 +139,13 @@ class Judge:
         if candidate.draft.remote_code == "required" and loads_without_code(self.original.side.target.whole):
             kinds.append(REMOTE_CODE)
         return kinds
+
+    def _lacks_own_decoding(self, candidate: Candidate, compared: Diff) -> bool:
+        """Whether a family decodes some rare row otherwise, where the original's code could answer in its place."""
+        could_keep_code = is_hand_written(self.original.side.target.tree) and not self.original.description.is_fast
+        has_its_code = candidate.family == PYTHON or "decode" in candidate.draft.table("code").get("keep", ())
+        differs = any(each.kind in DECODED_TEXT and not each.allowed for each in compared.differences)
+        return differs and could_keep_code and not has_its_code
 
     def _has_the_same_rule(self, candidate: Candidate, compared: Diff) -> bool:
         """Whether the ids come from the original's own code or backend, so that it is no matter what was not tried."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from hubtok.inference.adopting.trials import Examiner
 from hubtok.observing.comparing.differences import Diff, Difference
+from hubtok.observing.comparing.kinds import DECODED_TEXT
 
 _OTHER_ROUTES = {"ids.encode": "encode", "ids.tokenize": "tokenize", "ids.batch": "a batch", "ids.words": "split words"}
 
@@ -27,7 +28,8 @@ def not_carried(compared: Diff, files: Iterable[str]) -> list[str]:
 
 def reasons_against(compared: Diff, kinds: list[str]) -> list[str]:
     """A line for each difference that `--allow` would waive, if it were given those kinds."""
-    differences = [each for each in compared.differences if each.id in kinds]
+    wanted = {*kinds, *(DECODED_TEXT if "decoding" in kinds else ())}
+    differences = [each for each in compared.differences if each.id in wanted]
     lines = [
         f"{each.id}: {each.example} is {each.old} in the original, and would be {each.new}" for each in differences
     ]

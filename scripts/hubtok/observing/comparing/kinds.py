@@ -13,6 +13,8 @@ REFUSALS = ("interface", "decoding", "transformers")
 """What `push` and `adopt` take to waive harm to the rest of the repo."""
 UNREACHED = "unreached"
 """What `adopt` takes to choose a family although some of the original's code was never run."""
+DECODED_TEXT = ("decode.text", "decode.skip-special")
+"""The kinds in which ids of the vocabulary decode to another text."""
 
 KINDS: dict[str, tuple[Effect, str]] = {
     "load.old": ("ids", "the old tokenizer does not load, or stops, so the comparison is incomplete"),

@@ -14,6 +14,10 @@ _CHANGING_METHODS |= {"pop", "popleft", "popitem", "remove", "discard", "clear"}
 _TYPE_TESTS = {"isinstance", "issubclass", "hasattr", "callable", "type"}
 _UNSTEADY = {"random", "rng", "secrets", "time", "datetime", "uuid"}
 _OPTION_KEY = re.compile(r"(?:\w+(?:\.(?:get|pop|setdefault)\(|\[))?'(\w+)'")
+# Look-ups, conversions and transformers' own methods: the text does not decide the type of what these return.
+_KEEPS_ITS_TYPE = re.compile(
+    r"str|list|tuple|int|enumerate|zip|to_py_obj|super\(\)\.\w+|.*\.(get|pop|_?convert_\w+|_?tokenize)"
+)
 _ENTRIES_TO_JUDGE = 3  # The parameters of a function that has run less often may all have other values yet.
 
 _Variable = tuple[Any, str]
@@ -48,6 +52,7 @@ class Dependence:
     def __init__(self, functions: list[Function]) -> None:
         self._locals: dict[Any, set[str]] = {}
         self._dependent: set[_Variable] = set()
+        self._made_from_text: set[_Variable] = set()
         self._varied_options = {
             (outermost_function(each.node), each.options): each.varied_options for each in functions
         }
@@ -57,13 +62,17 @@ class Dependence:
             self._dependent.update((outermost_function(function.node), name) for name in names - {"self", "cls"})
         assignments = [each for function in entered for node in ast.walk(function.node) for each in _assignments(node)]
         count = -1
-        while count != len(self._dependent):
-            count = len(self._dependent)
+        while count != len(self._dependent) + len(self._made_from_text):
+            count = len(self._dependent) + len(self._made_from_text)
             for target, value in assignments:
                 if self._is_state(target, value) or self.depends(value) or self._is_conditional(target):
                     self._dependent.update(self._changed_by(target))
+                if isinstance(target, ast.Name) and self._is_made_from_text(value):
+                    self._made_from_text.add(self._variable(target))
 
     def depends(self, expression: Any) -> bool:
+        if self.tests_what_was_parsed(expression):
+            return True
         for node in _outside_type_tests(expression):
             if isinstance(node, (ast.Name, ast.Attribute)):
                 variable = self._variable(node)
@@ -72,6 +81,18 @@ class Dependence:
                 if self._reads_varied_option(node, variable):
                     return True
         return False
+
+    def tests_what_was_parsed(self, expression: Any) -> bool:
+        """Whether it tests the type of what a function made of the text, as `json.loads` may make a dict or a list."""
+        tests = [node for node in ast.walk(expression) if is_type_test(node)]
+        return any(self._is_made_from_text(subject) for test in tests for subject in test.args[:1])
+
+    def _is_made_from_text(self, value: Any) -> bool:
+        if isinstance(value, ast.Name):
+            return self._variable(value) in self._made_from_text
+        if not isinstance(value, ast.Call) or _KEEPS_ITS_TYPE.fullmatch(ast.unparse(value.func)):
+            return False
+        return any(map(self.depends, value.args))
 
     def _reads_varied_option(self, node: Any, variable: _Variable) -> bool:
         """`kwargs.get("strand")` does not depend on the text, although `kwargs` may hold a second text too."""

@@ -66,7 +66,7 @@ def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
         return "that only logs"
     if site.kinds.isdisjoint(("ids", "decode")):
         return "it has no part in encoding or decoding"
-    if _is_type_test(site):
+    if _is_type_test(site) and not knowledge.dependence.tests_what_was_parsed(site.node):
         return "that depends on an argument's type, and not on the text"
     if not site.varies and not any(map(knowledge.dependence.depends, _deciding_code(site))):
         return "that depends on a setting or an argument, and not on the text"
