@@ -35,7 +35,7 @@ class _Engine(_PiecewiseEngine, _ByteLevelEngine):
         cutter: dict[str, Any],
     ) -> None:
         super().__init__(backend, model_json)
-        self.unmade_tokens = set(self.bytes_of([backend.id_to_token(token_id) for token_id in unmade_ids]))
+        self.unmade_tokens = set(self.bytes_of([backend.id_to_token(token_id) or "" for token_id in unmade_ids]))
         self.changes_characters = changes_characters
         self.unicode_form = unicode_form
         self.cuts_before_spaces = cuts_before_spaces

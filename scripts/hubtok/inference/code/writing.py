@@ -128,7 +128,7 @@ def _header(module: Module) -> list[str]:
 
 def _first_line(statement: ast.stmt) -> int:
     decorators = statement.decorator_list if isinstance(statement, Definition) else []
-    return min(node.lineno for node in [statement, *decorators])
+    return min([statement.lineno, *(decorator.lineno for decorator in decorators)])
 
 
 def _own_lines(node: ast.stmt | ast.expr) -> range:

@@ -84,7 +84,7 @@ class Dependence:
 
     def tests_what_was_parsed(self, expression: Any) -> bool:
         """Whether it tests the type of what a function made of the text, as `json.loads` may make a dict or a list."""
-        tests = [node for node in ast.walk(expression) if is_type_test(node)]
+        tests: list[Any] = list(filter(is_type_test, ast.walk(expression)))
         return any(self._is_made_from_text(subject) for test in tests for subject in test.args[:1])
 
     def _is_made_from_text(self, value: Any) -> bool:
