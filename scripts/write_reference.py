@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import typer
 from pydantic import BaseModel
@@ -66,7 +66,8 @@ def _keys() -> list[str]:
     for name, table in tables.items():
         if name in TOKEN_TABLES:
             continue
-        blocks += [f"## `[{name}]`", _keys_of(table)]
+        is_repeated = get_origin(Spec.model_fields[name].annotation) is list
+        blocks += [f"## `[[{name}]]`" if is_repeated else f"## `[{name}]`", _keys_of(table)]
         if table is Vocab:
             blocks += _keys_of_families()
     token_tables = [[f"`[{name}]`", Spec.model_fields[name].description] for name in TOKEN_TABLES]
@@ -139,6 +140,7 @@ def _differences() -> list[str]:
     return [
         "# Kinds of difference",
         "What [`hubtok diff`](diff.md), `adopt` and `push` report. `--allow` takes these names.",
+        "[Reading the result](diff.md#reading-the-result) explains the effects.",
         _table(["Kind", "Effect", "Meaning"], rows),
     ]
 

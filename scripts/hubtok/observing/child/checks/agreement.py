@@ -22,7 +22,7 @@ def methods_agree(subject: Subject) -> None:
     def encode_special(text: str) -> None:
         bare, ids = subject.bare(text), tok.encode(text)
         if contains(ids, bare) is None:
-            raise Fault("encode and calling differ on a special token's spelling", brief(ids), f"ids that hold {bare}")
+            raise Fault("encode and calling differ on a special token's text", brief(ids), f"ids that hold {bare}")
 
     def tokenize(text: str) -> None:
         wanted, got = subject.bare(text), subject.ask("tokenize", text)

@@ -138,7 +138,7 @@ def skips_special_tokens(subject: Subject) -> None:
     "decode.own-special", "Leave tokenize to transformers, which cuts special tokens out of a text before _tokenize."
 )
 def reads_its_special_tokens(subject: Subject) -> None:
-    """The spelling of a special token encodes as that token, unless `split_special_tokens` says that it is text."""
+    """A special token's text encodes as that token, unless `split_special_tokens` says that it is text."""
     tok = subject.tok
     if tok.split_special_tokens:
         raise Skip("split_special_tokens is set")

@@ -26,7 +26,7 @@ def takes_text(subject: Subject) -> None:
         subject.each(topic, texts, subject.ids)
         if topic == "plain text" and not any(map(subject.encodes, texts)) and not _refuses_on_purpose(subject):
             return
-    subject.each("a special token's spelling", subject.special_texts, subject.ids, whole=True)
+    subject.each("a special token's text", subject.special_texts, subject.ids, whole=True)
     if _refuses_on_purpose(subject):
         first = subject.faults[0]
         message = "a text with a character outside its vocabulary raises ValueError"

@@ -42,7 +42,7 @@ def pads(subject: Subject) -> None:
 
 @check("truncate.sides", "Leave truncate_sequences to transformers, and add special tokens only after it has run.")
 def truncates(subject: Subject) -> None:
-    """It truncates on either side, keeps its special tokens, and cuts a pair to the length asked for."""
+    """It truncates on either side, keeps its special tokens, and truncates a pair to the length asked for."""
     text = subject.long
     ids, bare = subject.ids(text), subject.bare(text)
     start = contains(ids, bare)

@@ -86,14 +86,14 @@ def ids_fit_the_model(subject: Subject) -> None:
         raise Fault("an id is outside the model's embedding", str(number), f"an id below {size}", call=call)
 
 
-@check("vocab.unknown", "Return unk_token_id, which may be None, from _convert_token_to_id for an unknown spelling.")
+@check("vocab.unknown", "Return unk_token_id, which may be None, from _convert_token_to_id for an unknown token.")
 def looks_up_unknown_spellings(subject: Subject) -> None:
-    """A spelling that is no token looks up as `unk_token_id`, and never as a real token."""
+    """A string that is no token looks up as `unk_token_id`, and never as a real token."""
     wanted = subject.tok.unk_token_id
-    with subject.case("looking up an unknown spelling"):
+    with subject.case("looking up an unknown token"):
         got = subject.tok.convert_tokens_to_ids(NO_SUCH_TOKEN)
         if got is not None:
-            expect(got, wanted, "an unknown spelling gets the id of a real token")
+            expect(got, wanted, "an unknown token gets the id of a real one")
 
 
 @check("vocab.added", "Put added_tokens_encoder in get_vocab, and leave __len__ and tokenize to transformers.")
