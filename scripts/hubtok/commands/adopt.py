@@ -73,6 +73,9 @@ def adopt(
         str | Iterable[str],
         typer.Option(metavar="NAME", help="Do without this method, attribute or argument. May be repeated."),
     ] = (),
+    keep_rule: Annotated[
+        bool, typer.Option("--keep-rule", help="Let the original's own code make the ids, even if a family could.")
+    ] = False,
     accelerate: AccelerateOption = True,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     progress: Callable[[str], None] | None = None,
@@ -84,7 +87,7 @@ def adopt(
     folder = Path(folder)
     _require_room(folder)
     setup = Setup.of(transformers, packages, timeout)
-    wishes = Wishes.of(allow, keep, drop, accelerate)
+    wishes = Wishes.of(allow, keep, drop, accelerate, keep_rule)
     say = progress or silent
     with ExitStack() as stack:
         batches = stack.enter_context(Corpus.of(corpus, field).open(say))
@@ -207,12 +210,13 @@ def _what_it_holds(result: Adoption, folder: Path) -> Iterator[str]:
     elif result.code:
         yield f"Kept, in {folder / result.code}: {', '.join(result.kept) or 'the arguments of its constructor'}."
     if result.not_carried:
-        yield f"Gone: {', '.join(result.not_carried)}. To keep one, adopt again with --keep NAME."
+        yield f"Gone: {', '.join(result.not_carried)}. To keep one, adopt into a new folder with --keep NAME."
     if any(not each.changes_input for each in result.differences):
         yield f"{folder / CARD} lists the differences that change no ids."
     if result.unreached and result.family != PYTHON:
         places = ", ".join(f"{each.file}:{each.line}" for each in result.unreached)
-        yield f"No text took the original's branches at {places}."
+        verdict = "Some could" if any(each.changes_ids for each in result.unreached) else "None of them can"
+        yield f"No text took the original's branches at {places}. {verdict} change ids."
 
 
 def _print_passed_over(other: PassedOver) -> None:

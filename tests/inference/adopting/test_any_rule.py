@@ -223,3 +223,23 @@ def test_ctc(tmp_path):
     assert tok.encode("HE O") == [6, 5, 4, 8]
     assert tok.batch_decode([[6, 6, 0, 5, 7, 7, 0, 7, 8, 8]]) == ["HELLO"]
     assert tok.decode([6, 4, 5], skip_special_tokens=True) == "H E"
+
+
+RAISES_ON_UNKNOWN_LETTERS = """
+def __init__(self, **kwargs):
+    PreTrainedTokenizer.__init__(self, **{"pad_token": "[PAD]", "sep_token": "[SEP]", **kwargs})
+
+def _convert_token_to_id(self, token):
+    return TOKENS.index(token)
+"""
+
+
+@pytest.mark.exhaustive
+def test_a_new_unknown_token_is_announced_and_the_rule_can_be_kept_instead(tmp_path):
+    without_unknown = MODULE.replace('"[UNK]", "[SEP]"', '"-", "[SEP]"')
+    result = adopted(tmp_path / "family", RAISES_ON_UNKNOWN_LETTERS, module=without_unknown)
+    assert loaded(result, "alphabet").encode("Ax") == [3, 8, 2]
+    assert any("with the new id 8" in note and "--keep-rule" in note for note in result.notes)
+    kept = adopted(tmp_path / "kept", RAISES_ON_UNKNOWN_LETTERS, module=without_unknown, keep_rule=True)
+    with pytest.raises(ValueError, match="'x' is not in list"):
+        loaded(kept, "python").encode("Ax")

@@ -26,7 +26,7 @@ open("vocab.txt", "w").write("\\n".join(tokens))
 EsmTokenizer("vocab.txt").save_pretrained("esm")
 """
 FAULTS_OF_ORIGINALS = {
-    "bet": ["unknown spelling gets the id", "past the vocabulary decodes to text", "do not get fresh ids"],
+    "bet": ["unknown token gets the id", "past the vocabulary decodes to text", "do not get fresh ids"],
     "blt": ["encode gives other ids", "differ on a special token", "padding raises", "outside the embedding"],
     "evo1": [
         *("a batch raises", "tokenize gives other ids", "disagrees with get_vocab", "not its two texts"),

@@ -6,7 +6,8 @@ at a time, and NFC then composes what a longer rule would have given. Fences in 
 """
 
 import base64
-from functools import cache
+from copy import deepcopy
+from functools import cache, lru_cache
 
 from hubtok.pipeline import components as parts
 from hubtok.pipeline.regexes import ANY, class_members, longest_of
@@ -34,6 +35,13 @@ class CharacterMap:
             raise ValueError("its rules are not based on NFKC")
         self.long_rules = [old for old in self.rules if len(old) > 1]
         self.corrections = self._corrections()
+        self._steps: dict[tuple[str, ...], list[parts.Component]] = {}
+
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def of(data: bytes) -> "CharacterMap":
+        """Reading one takes a second, and `adopt` tries many specs with the same model."""
+        return CharacterMap(data)
 
     def _corrections(self) -> dict[str, str]:
         """Where NFC gives something else than a rule: for characters that are newer than its tables, or folded."""
@@ -46,6 +54,12 @@ class CharacterMap:
 
     def steps(self, kept_pieces: list[str]) -> list[parts.Component]:
         """`kept_pieces` are the user-defined ones, which no rule may reach into."""
+        key = tuple(kept_pieces)
+        if key not in self._steps:
+            self._steps[key] = self._new_steps(kept_pieces)
+        return deepcopy(self._steps[key])
+
+    def _new_steps(self, kept_pieces: list[str]) -> list[parts.Component]:
         followers = class_members(char for text in [*self.long_rules, *self.corrections] for char in text[1:])
         before_follower = rf"{ANY}\K(?=[{followers}{_JOINS_GRAPHEME}])"
         after_whole = [rf"{longest_of(texts)}\K" for texts in (kept_pieces, self.long_rules) if texts]

@@ -117,7 +117,7 @@ class SentencePiece(Family):
     def _check_character_map(self) -> None:
         try:
             if self.model.character_map:
-                self.character_map = CharacterMap(self.model.character_map)
+                self.character_map = CharacterMap.of(self.model.character_map)
         except ValueError as error:
             self._refuse_file(f"has a character map that tokenizer.json cannot follow: {error}.")
         if spoiled := self._spoiled_user_pieces():

@@ -42,7 +42,7 @@ def rehearse(package: Package, new: Tree, say: Progress) -> list[Reason]:
         others = ", ".join(name for name in target.files if name not in package.files)
         if not others:
             return []
-        say(f"Loading the bundle beside {others}")
+        say(f"Checking that the bundle loads alike beside {others}")
         lead = f"The bundle fails beside the repo's {others}. Mend or delete the file at fault."
         return [Reason("leftover", f"{lead}\n{failure.message}") for failure in _load_failures(package, target.folder)]
 

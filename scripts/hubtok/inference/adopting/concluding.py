@@ -65,9 +65,21 @@ def _report_comparison(taken: Candidate, compared: Diff, result: Adoption) -> No
     result.notes += compared.notes
     if taken.family != PYTHON:
         result.notes += reporting.disagreements(compared.differences)
+        result.notes += _new_unknown_token(taken, compared)
     if UNREACHED in taken.unmet:
         doubts = "\n  ".join(compared.doubts())
         result.problems.append(f"The probes leave a doubt, which --allow {UNREACHED} waives:\n  {doubts}")
+
+
+def _new_unknown_token(taken: Candidate, compared: Diff) -> Iterator[str]:
+    """A family never raises on a text, so it needs an unknown token even if the original has none."""
+    token = taken.draft.config.get("unk_token")
+    token_id = taken.draft.declared_ids.get(token) if token else None
+    if any(token_id in each.ids for each in compared.differences if each.kind == "vocab.added-special"):
+        yield (
+            f"The original has no unknown token. Text that it does not know now gets {token!r}, with the new id "
+            f"{token_id}, for which your model may have no embedding. To raise as before, adopt with --keep-rule."
+        )
 
 
 def _put_differences_on_card(taken: Candidate, compared: Diff) -> None:

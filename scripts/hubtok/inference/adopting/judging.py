@@ -143,9 +143,8 @@ class Judge:
     def _lacks_own_decoding(self, candidate: Candidate, compared: Diff) -> bool:
         """Whether a family decodes some rare row otherwise, where the original's code could answer in its place."""
         could_keep_code = is_hand_written(self.original.side.target.tree) and not self.original.description.is_fast
-        has_its_code = candidate.family == PYTHON or "decode" in candidate.draft.table("code").get("keep", ())
         differs = any(each.kind in DECODED_TEXT and not each.allowed for each in compared.differences)
-        return differs and could_keep_code and not has_its_code
+        return differs and could_keep_code and candidate.family != PYTHON
 
     def _has_the_same_rule(self, candidate: Candidate, compared: Diff) -> bool:
         """Whether the ids come from the original's own code or backend, so that it is no matter what was not tried."""

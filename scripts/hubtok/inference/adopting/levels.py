@@ -81,6 +81,8 @@ def _shortcomings(candidate: Candidate) -> tuple[bool, bool, bool, bool, int]:
 
 def _family_drafts(judge: Judge, notes: list[str]) -> Iterator[Draft]:
     """The fastest first. An original may answer what no search expects. That only costs it a family."""
+    if judge.original.wishes.keep_rule:
+        return
     try:
         yield from _drafts_that_fit(judge, notes)
     except SpecError as error:

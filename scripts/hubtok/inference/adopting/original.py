@@ -26,15 +26,20 @@ class Wishes:
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     accelerate: bool = True
+    keep_rule: bool = False
 
     @staticmethod
     def of(
-        allow: str | Iterable[str], keep: str | Iterable[str], drop: str | Iterable[str], accelerate: bool
+        allow: str | Iterable[str],
+        keep: str | Iterable[str],
+        drop: str | Iterable[str],
+        accelerate: bool,
+        keep_rule: bool,
     ) -> "Wishes":
         """From the flags as a user gives them. Raises UsageError."""
         kinds = tuple(map(str.lower, _names_in(allow)))
         parse_allowances(kind for kind in kinds if kind not in _OTHER_REFUSALS_OF_PUSH)
-        wishes = Wishes(kinds, _names_in(keep), _names_in(drop), accelerate)
+        wishes = Wishes(kinds, _names_in(keep), _names_in(drop), accelerate, keep_rule)
         for name in set(wishes.keep).intersection(wishes.drop):
             raise UsageError(f"{name} is given to both --keep and --drop. Leave out one.")
         return wishes
@@ -94,7 +99,10 @@ class Original:
         return requirements(self.code, self.origins, self.setup.packages, text)
 
     def check_wishes(self) -> None:
-        """Raises UsageError for a name that the original does not have."""
+        """Raises UsageError for a name or a rule that the original does not have."""
+        if self.wishes.keep_rule and self.description.is_fast:
+            name = self.description.class_name
+            raise UsageError(f"--keep-rule: {name} is a fast class, whose backend makes the ids. Leave out the flag.")
         if not self.wishes.keep and not self.wishes.drop:
             return
         keywords = [keyword for own in self.names.keywords.values() for keyword in own]

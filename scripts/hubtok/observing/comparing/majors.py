@@ -113,7 +113,9 @@ def _differ_on_text(differences: list[Difference]) -> bool:
 
 def _take(chosen: Side, other: Side, reason: str) -> Side:
     notes = [*chosen.learned.notes, *other.learned.notes]
-    notes.append(f"It was compared on {chosen.version}, since {reason}. Give --transformers to choose another.")
+    notes.append(
+        f"What it does on {chosen.version} was taken as right, since {reason}. Give --transformers to choose another."
+    )
     chosen.learned.notes = notes
     chosen.learned.other_major = other
     return chosen
