@@ -35,7 +35,6 @@ def describe(tok: Any) -> dict[str, Any]:
         "is_fast": is_fast,
         "bypassed": _is_bypassed(tok),
         "switches": [name for name in SWITCHES if name in vars(tok) and not is_fast],
-        "builds_chats_itself": _builds_chats_itself(tok),
     }
 
 
@@ -58,11 +57,6 @@ def _added_as_special(tok: Any) -> list[str]:
     """Before transformers 4.34 an added token is a plain string, and a fast tokenizer has no such table."""
     added = getattr(tok, "added_tokens_decoder", {}).values()
     return [str(token) for token in added if getattr(token, "special", False)]
-
-
-def _builds_chats_itself(tok: Any) -> bool:
-    method = getattr(type(tok), "apply_chat_template", None)
-    return getattr(method, "__module__", "").startswith("transformers_modules.")
 
 
 def _is_bypassed(tok: Any) -> bool:

@@ -34,7 +34,6 @@ class Description:
     bypassed: bool
     switches: list[str]
     """Which of add_bos_token and add_eos_token a Python class has as an attribute."""
-    builds_chats_itself: bool
 
     @classmethod
     def of(cls, side: Side) -> "Description":
