@@ -109,7 +109,8 @@ class TestComparison:
         config = {"auto_map": {"AutoTokenizer": ["theirs.TheirTokenizer", None]}}
         code = HAND_WRITTEN.format(spy=str(tmp_path / "spy"))
         hub.seed(REPO, {"tokenizer_config.json": json.dumps(config), "theirs.py": code})
-        (outcome,) = push(write_bundle(bundle, tail='[encode]\npair = "$A $B:1"'), trust_remote_code=True).repos
+        write_bundle(bundle, tail='[encode]\npair = "$A $B:1"')
+        (outcome,) = push(bundle, trust_remote_code=True, allow="decoding").repos
         assert outcome.status == "pushed", outcome.reasons
         assert "Some calls that failed now work." in outcome.notes
         seen = (tmp_path / "spy").read_text()
