@@ -243,3 +243,17 @@ def test_a_new_unknown_token_is_announced_and_the_rule_can_be_kept_instead(tmp_p
     kept = adopted(tmp_path / "kept", RAISES_ON_UNKNOWN_LETTERS, module=without_unknown, keep_rule=True)
     with pytest.raises(ValueError, match="'x' is not in list"):
         loaded(kept, "python").encode("Ax")
+
+
+HAS_A_PROPERTY_THAT_RAISES = """
+from functools import cached_property
+
+@cached_property
+def dictionary(self):
+    raise RuntimeError("No dictionary is installed.")
+"""
+
+
+@pytest.mark.exhaustive
+def test_a_cached_property_that_raises(tmp_path):
+    assert loaded(adopted(tmp_path, HAS_A_PROPERTY_THAT_RAISES), "alphabet").encode("AC") == [3, 4, 2]

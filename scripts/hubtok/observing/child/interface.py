@@ -57,9 +57,9 @@ def is_own(kind: type) -> bool:
 def interface_of(subject: Any) -> dict[str, Any]:
     tok = subject.tok.raw
     own = own_names(tok)
-    methods = [name for name in own if inspect.isroutine(getattr(type(tok), name, None))]
+    methods = [name for name in own if _is_method(tok, name)]
     public = [name for name in dir(type(tok)) if not name.startswith("__") or name == "__call__"]
-    routines = [name for name in public if inspect.isroutine(getattr(type(tok), name, None))]
+    routines = [name for name in public if _is_method(tok, name)]
     return {
         "methods": methods,
         "attributes": [name for name in own if name not in methods],
@@ -72,6 +72,12 @@ def interface_of(subject: Any) -> dict[str, Any]:
         "stock_names": sorted(_stock_names(tok)),
         "offered": sorted(_offered_names()),
     }
+
+
+def _is_method(tok: Any, name: str) -> bool:
+    """`isroutine` alone takes a cached property for one, and reading that may raise."""
+    member = getattr(type(tok), name, None)
+    return inspect.isroutine(member) and callable(member)
 
 
 def own_names(tok: Any) -> list[str]:
