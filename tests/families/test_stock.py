@@ -232,3 +232,16 @@ def test_a_list_is_no_tokenizer_json(tmp_path):
     (tmp_path / "v.txt").write_text("a\nb\n")
     with pytest.raises(UsageError, match=r"is no tokenizer\.json"):
         hubtok.new(tmp_path / "b", family="stock", vocab=tmp_path / "v.txt")
+
+
+@pytest.mark.slow
+def test_what_its_own_file_decodes_badly_is_only_a_warning(tmp_path):
+    backend = Tokenizer(models.WordLevel({"<unk>": 0, "A": 1, "C": 2}, "<unk>"))
+    backend.pre_tokenizer = pre_tokenizers.Split(Regex("."), "isolated")
+    backend.add_special_tokens(["<unk>"])
+    backend.save(str(tmp_path / "letters.json"))
+    hubtok.new(tmp_path / "bundle", vocab=tmp_path / "letters.json", family="stock")
+    hubtok.render(tmp_path / "bundle")
+    report = hubtok.validate(tmp_path / "bundle")
+    assert report.ok
+    assert ("decode.round-trip", "warning") in [(each.check, each.severity) for each in report.findings]

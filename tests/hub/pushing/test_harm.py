@@ -138,8 +138,8 @@ def test_a_checkpoint_saved_on_transformers_4_still_loads_unless_forced(hub, tmp
 
     is_same_name = module == "tokenization_dna"
     bundle = write_bundle(tmp_path / "dna", top=f'module = "{module}"', tail='[encode]\npair = "$A $B:1"')
-    (outcome,) = push(bundle, trust_remote_code=True).repos
+    (outcome,) = push(bundle, trust_remote_code=True, allow="decoding").repos
     assert kinds(outcome) == [("checkpoints", "--force")] * is_same_name, [each.message for each in outcome.reasons]
-    assert push(bundle, trust_remote_code=True, force=is_same_name).ok
+    assert push(bundle, trust_remote_code=True, allow="decoding", force=is_same_name).ok
     loading = on_version_4("print(AutoTokenizer.from_pretrained('tuned', trust_remote_code=True).encode('GT'))")
     assert (loading.stdout == "[4, 5]\n") != is_same_name, loading.stderr

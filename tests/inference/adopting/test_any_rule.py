@@ -257,3 +257,18 @@ def dictionary(self):
 @pytest.mark.exhaustive
 def test_a_cached_property_that_raises(tmp_path):
     assert loaded(adopted(tmp_path, HAS_A_PROPERTY_THAT_RAISES), "alphabet").encode("AC") == [3, 4, 2]
+
+
+ENCODES_WITH_NOISE = """
+def encode(self, text, **kwargs):
+    return {"input_ids": super().encode(text, **kwargs), "noise": os.urandom(8).hex()}
+"""
+
+
+@pytest.mark.exhaustive
+def test_an_encode_that_gives_a_random_field_beside_the_ids(tmp_path):
+    assert loaded(adopted(tmp_path, ENCODES_WITH_NOISE, keep_rule=True), "python").encode("AC")["input_ids"] == [
+        3,
+        4,
+        2,
+    ]

@@ -10,6 +10,7 @@ from enum import Enum
 from itertools import islice
 from typing import Any
 
+_STAGED_FOLDER = re.compile(r"^.*[/\\]hubtok-\w+[/\\]tokenizer\b")
 _DEEPEST = 12
 _MOST_ITEMS_OF_AN_ITERATOR = 1_000_000
 
@@ -55,8 +56,8 @@ def _by_spelling(mapping: Mapping[Any, Any], inner: Any) -> dict[str, Any]:
 
 def _without_folder(text: str, tok: Any) -> str:
     """Each side is loaded from a temporary folder of its own."""
-    folder = getattr(tok, "name_or_path", "")
-    return text.replace(folder, "<folder>") if folder else text
+    folder = getattr(tok, "name_or_path", "")  # A class with a from_pretrained of its own may have none.
+    return text.replace(folder, "<folder>") if folder else _STAGED_FOLDER.sub("<folder>", text)
 
 
 def _of_object(value: Any, inner: Any) -> Any:

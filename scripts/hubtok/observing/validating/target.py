@@ -118,11 +118,13 @@ def _checks_of_own_code(spec: Spec | None) -> set[str]:
     """The checks whose faults may be those of a maintainer's own class, which a model may have been trained with.
 
     Loading, saving and copying are hubtok's part. And unless examples show that the class works, so must any text.
+    A `stock` bundle decodes as the maintainer's tokenizer.json does.
     """
-    if spec is None or spec.code is None or spec.code.file is None:
+    if spec is None:
         return set()
-    if spec.vocab.family != "python" and _METHODS_THAT_ARE_CHECKED.isdisjoint(spec.code.keep):
-        return set()
+    keeps_checked_methods = spec.code is not None and not _METHODS_THAT_ARE_CHECKED.isdisjoint(spec.code.keep)
+    if spec.vocab.family != "python" and not keeps_checked_methods:
+        return {check for check in CHECKS if check.startswith("decode.") and spec.vocab.family == "stock"}
     checks = {check for check in CHECKS if not check.startswith(("load.", "save.", "copy."))}
     if not spec.examples:
         checks.remove(SINGLE)

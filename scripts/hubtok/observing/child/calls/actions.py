@@ -6,6 +6,7 @@ import re
 import unicodedata
 import zlib
 from array import array
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
@@ -154,7 +155,13 @@ def bare_type_ids(tok: Any, texts: list[str]) -> Any:
 
 
 def encoded(tok: Any, text: str, **options: Any) -> Any:
-    return tok.encode(text, **options)
+    """A class's own `encode` may give other fields beside the ids. One that is drawn at random cannot be compared."""
+    found = tok.encode(text, **options)
+    if not isinstance(found, Mapping):
+        return found
+    again = tok.encode(text, **options)
+    steady = [name for name in found if name == "input_ids" or as_list(found[name]) == as_list(again[name])]
+    return {name: found[name] if name in steady else "differs from call to call" for name in found}
 
 
 def encoded_pair(tok: Any, texts: list[str]) -> Any:
