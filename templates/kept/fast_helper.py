@@ -21,11 +21,23 @@ class _KeptFastBase:
         """The accelerator would go around the private methods that the kept class overrides."""
         return core(*args, **kwargs)
 
+    def _decode_rows(self: Any, rows: list[Any], skip_special_tokens: bool, clean_up_spaces: bool | None) -> list[str]:
+        """The core would go around a `_decode` of the kept class."""
+        if self._decode.__module__.startswith("transformers."):
+            return super()._decode_rows(rows, skip_special_tokens, clean_up_spaces)  # type: ignore[misc]
+        options = {"skip_special_tokens": skip_special_tokens, "clean_up_tokenization_spaces": clean_up_spaces}
+        return [self._decode(token_ids=list(map(int, row)), **options) for row in rows]
+
 
 class _KeptFastHelper(_KeptNames):
     _copied_files: dict[str, Any]
     name_or_path: str
     _kept_mixins: tuple[type, ...] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A function that the kept constructor has defined cannot be pickled. A copy runs that constructor again."""
+        state: dict[str, Any] = super().__getstate__()  # type: ignore[assignment]
+        return {name: value for name, value in state.items() if "<locals>" not in getattr(value, "__qualname__", "")}
 
     def _kept(self) -> Any:
         if "kept" not in self.cache:

@@ -272,3 +272,35 @@ def test_an_encode_that_gives_a_random_field_beside_the_ids(tmp_path):
         4,
         2,
     ]
+
+
+FAST_WITH_ITS_OWN_DECODING = """
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+from transformers import PreTrainedTokenizerFast
+
+SQUARES = ["<unk>", *(file + rank for file in "abc" for rank in "123")]
+
+
+class TinyTokenizer(PreTrainedTokenizerFast):
+    def __init__(self, **kwargs):
+        backend = Tokenizer(models.WordLevel({square: number for number, square in enumerate(SQUARES)}, "<unk>"))
+        backend.pre_tokenizer = pre_tokenizers.Split(Regex("[a-c][1-3]"), "isolated")
+        super().__init__(tokenizer_object=backend, unk_token="<unk>")
+
+        def in_moves(token_ids, **options):
+            squares = [SQUARES[number] for number in token_ids]
+            return " ".join("".join(squares[at : at + 2]) for at in range(0, len(squares), 2))
+
+        self._decode = in_moves
+"""
+
+
+@pytest.mark.exhaustive
+def test_a_fast_class_with_a_private_decode_of_its_own(tmp_path):
+    config = {"tokenizer_class": "TinyTokenizer", "auto_map": {"AutoTokenizer": [None, "moves.TinyTokenizer"]}}
+    original = write(tmp_path / "old", {"moves.py": FAST_WITH_ITS_OWN_DECODING, "tokenizer_config.json": config})
+    result = hubtok.adopt(original, tmp_path / "new")
+    assert result.ok, result
+    tok = loaded(result, result.family)
+    assert tok.decode([1, 2, 9, 8]) == "a1a2 c3c2"
+    assert pickle.loads(pickle.dumps(tok)).batch_decode([[1, 2, 9]]) == ["a1a2 c3"]

@@ -154,18 +154,18 @@ def bare_type_ids(tok: Any, texts: list[str]) -> Any:
     return tok(*texts, add_special_tokens=False).get("token_type_ids")
 
 
-def encoded(tok: Any, text: str, **options: Any) -> Any:
+def encoded(tok: Any, *texts: Any, **options: Any) -> Any:
     """A class's own `encode` may give other fields beside the ids. One that is drawn at random cannot be compared."""
-    found = tok.encode(text, **options)
+    found = tok.encode(*texts, **options)
     if not isinstance(found, Mapping):
         return found
-    again = tok.encode(text, **options)
+    again = tok.encode(*texts, **options)
     steady = [name for name in found if name == "input_ids" or as_list(found[name]) == as_list(again[name])]
     return {name: found[name] if name in steady else "differs from call to call" for name in found}
 
 
 def encoded_pair(tok: Any, texts: list[str]) -> Any:
-    return tok.encode(*texts)
+    return encoded(tok, *texts)
 
 
 def encoded_plus(tok: Any, text: str) -> Any:
@@ -179,14 +179,14 @@ def encoded_tokens(tok: Any, text: str) -> Any:
     tokens = tok.tokenize(text)
     if not tokens or tok.unk_token_id in tok.convert_tokens_to_ids(tokens):
         return None
-    return tok.encode(tokens)
+    return encoded(tok, tokens)
 
 
 def encoded_ids(tok: Any, text: str) -> Any:
     row = tok.encode(text, add_special_tokens=False)
     if not row:
         return None
-    return tok.encode(row)
+    return encoded(tok, row)
 
 
 def decoded(tok: Any, row: list[int], **options: Any) -> Any:

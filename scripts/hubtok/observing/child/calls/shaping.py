@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .actions import tokens_of_characters
+from .actions import encoded, tokens_of_characters
 
 MAX_LENGTH = 6
 EVEN_ROOM, ODD_ROOM = 4, 5
@@ -97,7 +97,7 @@ def truncated_by_a_third(tok: Any, text: str) -> Any:
 
 def truncated_by_encode(tok: Any, text: str) -> Any:
     with setting(tok, "truncation_side", "right"):
-        return tok.encode(text, truncation=True, max_length=MAX_LENGTH)
+        return encoded(tok, text, truncation=True, max_length=MAX_LENGTH)
 
 
 def truncated_by_default(tok: Any, text: str) -> Any:
