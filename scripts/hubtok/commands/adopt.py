@@ -212,7 +212,7 @@ def _what_it_holds(result: Adoption, folder: Path) -> Iterator[str]:
     if result.not_carried:
         yield f"Gone: {', '.join(result.not_carried)}. To keep one, adopt into a new folder with --keep NAME."
     if any(not each.changes_input for each in result.differences):
-        yield f"{folder / CARD} lists the differences that change no ids."
+        yield f"{folder / CARD} lists what else differs, such as in rare calls."
     if result.unreached and result.family != PYTHON:
         places = ", ".join(f"{each.file}:{each.line}" for each in result.unreached)
         verdict = "Some could" if any(each.changes_ids for each in result.unreached) else "None of them can"

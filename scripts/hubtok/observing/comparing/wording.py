@@ -106,7 +106,7 @@ def _result(call: str, old: str, new: str) -> str:
 
 
 def _call(call: str) -> str:
-    return _code(re.sub(r"(^|(?<=[(\[])|(?<=; ))tok\b", "tokenizer", call))
+    return _code(re.sub(r"(^|(?<=[(\[])|(?<=; )|(?<=max_length=))tok\b", "tokenizer", call))
 
 
 def _outcome(answer: str, gives: str, raises: str) -> str:
