@@ -72,14 +72,16 @@ def truncates(subject: Subject) -> None:
 def overflows(subject: Subject) -> None:
     """What truncation cuts off comes back as overflow, with the stride, and nothing is lost."""
     bare = subject.bare(subject.long)
-    options = {"truncation": True, "max_length": 4, "stride": 1, "add_special_tokens": False}
+    special_count = len(subject.ids(subject.long)) - len(bare)
+    width = max(4, special_count + 2)  # tokenizers wants room for the special tokens, even if none are added.
+    options = {"truncation": True, "max_length": width, "stride": 1, "add_special_tokens": False}
     with subject.case("asking for overflow"), setting(subject.tok, "truncation_side", "right"):
         output = subject.tok(subject.long, return_overflowing_tokens=True, **options)
         if "overflowing_tokens" in output:
             windows = [output["input_ids"], output["overflowing_tokens"]]
-            expect(windows, [bare[:4], bare[3:]], "the overflow is not what was cut off")
+            expect(windows, [bare[:width], bare[width - 1 :]], "the overflow is not what was cut off")
         elif "overflow_to_sample_mapping" in output:
-            wanted = [bare[start : start + 4] for start in range(0, len(bare) - 1, 3)]
+            wanted = [bare[start : start + width] for start in range(0, len(bare) - 1, width - 1)]
             expect(output["input_ids"], wanted, "the overflow is not what was cut off")
         else:
             raise Fault("the overflow is missing", brief(list(output)), "overflowing_tokens, or a row for each window")
