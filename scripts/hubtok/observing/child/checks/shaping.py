@@ -74,6 +74,8 @@ def overflows(subject: Subject) -> None:
     bare = subject.bare(subject.long)
     special_count = len(subject.ids(subject.long)) - len(bare)
     width = max(4, special_count + 2)  # tokenizers wants room for the special tokens, even if none are added.
+    if len(bare) <= width:
+        raise Skip("its sample text is too short to overflow")
     options = {"truncation": True, "max_length": width, "stride": 1, "add_special_tokens": False}
     with subject.case("asking for overflow"), setting(subject.tok, "truncation_side", "right"):
         output = subject.tok(subject.long, return_overflowing_tokens=True, **options)
