@@ -51,6 +51,11 @@ def with_method(head, expression):
     return f"{dedent(head)}\nclass X:\n    def answer(self):\n        return {expression}\n"
 
 
+def test_a_function_that_is_found_through_globals_stays():
+    main = with_method("def rule_a():\n    return 7", 'globals()["rule_" + "a"]()')
+    assert run(detached(main)).X().answer() == 7
+
+
 def test_lines_comments_and_licence_stay_and_plumbing_goes():
     code = detached('''
         #!/usr/bin/env python

@@ -64,7 +64,7 @@ class Selection:
 
     def complete(self) -> None:
         self._need(self.classes[0], self.classes[0].name)
-        while self._take_wanted_members() or self._take_effects():
+        while self._take_wanted_members() or self._take_effects() or self._take_functions_found_by_name():
             pass
         for module, reference in self._annotations:
             self._take_if_harmless(module, reference)
@@ -162,6 +162,21 @@ class Selection:
         if "getattr" not in self._attributes:
             return []
         return [text for text in self._attributes if len(text) > 2 and text[0] == text[-1] == "_" and text[1] != "_"]
+
+    def _take_functions_found_by_name(self) -> bool:
+        """After globals()[name], any function of the repo's files may be the one that is meant."""
+        if self._attributes.isdisjoint(("globals", "__globals__")):
+            return False
+        functions = [
+            Defined(module, statement.name)
+            for module in self.statements
+            for statement in module.tree.body
+            if isinstance(statement, Function) and not module.is_borrowed
+        ]
+        missing = [function for function in functions if function not in self.symbols]
+        for function in missing:
+            self._need(function, function.name)
+        return bool(missing)
 
     def _take_effects(self) -> bool:
         """Statements that define nothing needed, but change something that is, as one that fills a table does."""
