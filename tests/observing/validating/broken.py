@@ -255,7 +255,7 @@ ERRORS = [
     (
         "vocab.unknown",
         method("_convert_token_to_id(self, token)", "return self.table.get(token, 3)"),
-        "id of a real token",
+        "the id of a real one",
         "<no such token>",
     ),
     ("vocab.added", method("get_vocab(self)", "return dict(self.table)"), "do not get fresh ids", "add_tokens"),
