@@ -86,3 +86,12 @@ def test_tokens_that_are_lone_surrogates_are_compared(compared):
     )
     (difference,) = compared(old, new).differences
     assert difference.example == "tok('\\udabc', add_special_tokens=False)"
+
+
+@pytest.mark.exhaustive
+def test_one_whose_config_names_no_class_is_told_the_key_that_4_needs(tmp_path):
+    config = {"auto_map": {"AutoTokenizer": ["tokenization_tiny.TinyTokenizer", None]}}
+    old = dna(tmp_path / "old", files={"tokenizer_config.json": config})
+    (difference,) = hubtok.diff(old, dna(tmp_path / "new"), transformers="4.57.6").differences
+    assert difference.kind == "load.old"
+    assert 'needs "tokenizer_class"' in difference.old
