@@ -5,12 +5,16 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy
 
 from benchmark import corpus, preparing
 from benchmark.preparing import ENVS, ROOT, TEXT_OF
@@ -20,6 +24,9 @@ AS_STOCK = Target(1.3, more=0.1)
 AS_BEFORE = Target(1.2)
 AHEAD = Target(1)
 IN_MEMORY = Target(1.5)
+
+_ROUNDS = 3
+_SECONDS_FOR_MORE_ROUNDS = 40
 
 PEERS = ["tiktoken", "sentencepiece==0.2.3", "pyrwkv-tokenizer==0.9.1", "gigatoken", "fastokens"]
 _LIBRARY_OF = {"rwkv7": "pyrwkv", "mistral": "sentencepiece", **dict.fromkeys(["qwen", "tekken", "gpt2"], "tiktoken")}
@@ -85,9 +92,23 @@ class Setup:
             return json.loads(subprocess.check_output(command, input=request, env=os.environ | settings, text=True))
 
     def beside_stock(self, name: str, job: str, *arguments: Any) -> tuple[Any, Any]:
-        ours, theirs = self.run(job, self.bundles[name], *arguments), self.run(job, self.stock[name], *arguments)
+        folders = self.bundles[name], self.stock[name]
+        ours, theirs = _least_in_turns([partial(self.run, job, folder, *arguments) for folder in folders])
         _require_same_ids("stock", ours, theirs)
         return ours, theirs
+
+
+def _least_in_turns(contenders: Sequence[Callable[[], dict[str, Any]]]) -> list[dict[str, Any]]:
+    """Each contender's least figures, since a shared machine only ever adds time. All get as many turns."""
+    rounds: list[list[dict[str, Any]]] = []
+    start = time.monotonic()
+    while len(rounds) < _ROUNDS and time.monotonic() - start < _SECONDS_FOR_MORE_ROUNDS:
+        rounds.append([run() for run in contenders])
+    return [_least(answers) for answers in zip(*rounds, strict=True)]
+
+
+def _least(answers: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    return {key: numpy.min([answer[key] for answer in answers], axis=0).tolist() for key in answers[0]}
 
 
 def _require_same_ids(peer: str, ours: dict[str, Any], theirs: dict[str, Any]) -> None:
@@ -124,10 +145,12 @@ def peers(setup: Setup, name: str) -> Iterator[Row]:
     libraries = [_LIBRARY_OF[name], "gigatoken", "fastokens", *["tokenizers 1.0"] * (name != "mistral")]
     for kind in ("mixed", "code"):
         arguments = setup.bundles[name], setup.corpus(kind), 1, [30]
-        ours = setup.run("stream", *arguments)
+        contenders = [partial(setup.run, "stream", *arguments)]
         for library in libraries:
             python = setup.python_of_tokenizers_1 if library == "tokenizers 1.0" else None
-            theirs = setup.run("stream", *arguments, library, python=python)
+            contenders.append(partial(setup.run, "stream", *arguments, library, python=python))
+        ours, *answers = _least_in_turns(contenders)
+        for library, theirs in zip(libraries, answers, strict=True):
             _require_same_ids(library, ours, theirs)
             target = AHEAD if library == "tiktoken" else None
             yield Row(f"{name}, {kind}", "", library, ours["seconds"][-1], theirs["seconds"][-1], target)
