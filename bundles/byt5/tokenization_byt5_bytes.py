@@ -362,10 +362,10 @@ class _Decoding(_Sharing):
 
 def _plain_list(ids: Any) -> list[Any]:
     """A list, from a list, an array, a tensor, any other iterable, or one id."""
-    if hasattr(ids, "tolist"):
-        ids = ids.tolist()
     if type(ids) is list:
         return ids
+    if hasattr(ids, "tolist"):
+        return _plain_list(ids.tolist())
     if isinstance(ids, int):
         return [ids]
     return list(ids)
@@ -892,7 +892,8 @@ class _Accelerated(_AddedTokens):
         elif tables and (built := tables.built.get((job, flag))):
             return built
         warm_up = accelerator.warm_up + _CHARACTERS_PER_ADDED_TOKEN * len(self._literal_tokens().texts)
-        if characters + accelerator.characters_served // 4 < warm_up:
+        is_paid_for = characters + accelerator.characters_served // 4 >= warm_up
+        if accelerator.tables is None and not is_paid_for:  # Encoding and decoding share most of the cost.
             accelerator.characters_served += _CHARACTERS_PER_CALL + characters
             raise _Declined("too little text has come yet to pay for the tables")
         with self._backend_lock():

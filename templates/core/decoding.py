@@ -66,10 +66,10 @@ class _Decoding(_Sharing):
 
 def _plain_list(ids: Any) -> list[Any]:
     """A list, from a list, an array, a tensor, any other iterable, or one id."""
-    if hasattr(ids, "tolist"):
-        ids = ids.tolist()
     if type(ids) is list:
         return ids
+    if hasattr(ids, "tolist"):
+        return _plain_list(ids.tolist())
     if isinstance(ids, int):
         return [ids]
     return list(ids)

@@ -182,3 +182,15 @@ def test_a_placeholder_decodes_to_nothing_until_it_is_added(tmp_path, route):
     assert tokenizer.decode([65, 257, 258]) == "A"
     tokenizer.add_tokens(["<unused257>"])
     assert tokenizer.decode([65, 257, 258]) == "A<unused257>"
+
+
+def test_decoding_does_not_wait_for_tables_that_encoding_has_paid_for(caplog):
+    tokenizer = load(ROOT / "bundles/rinalmo")
+    ids = contract("rinalmo").ids("ACGT")
+    with caplog.at_level("DEBUG", "hubtok"):
+        tokenizer.decode(ids)
+        assert "too little text" in caplog.text
+        caplog.clear()
+        tokenizer("A" * 50_000, verbose=False)
+        assert tokenizer.decode(ids) == contract("rinalmo").decode(ids)
+        assert not caplog.text
