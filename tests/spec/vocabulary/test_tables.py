@@ -78,7 +78,7 @@ def test_what_csv_writes_is_read_rightly_or_refused(tmp_path_factory, tokens, de
     try:
         found = read(tmp_path_factory.getbasetemp(), text.getvalue())
     except SpecError:
-        assert "\n" in "".join(tokens)
+        assert "\n" in "".join(tokens) or all(" " in (token[0], token[-1]) for token in tokens)
     else:
         assert found == {token: number for number, token in enumerate(tokens)}
 
@@ -104,6 +104,9 @@ def test_what_csv_writes_is_read_rightly_or_refused(tmp_path_factory, tokens, de
         ("the\tarticle\nof\tpreposition\n", "no column surely holds ids"),
         ("Genes of 2020\nid,token\n0,a\n1,b\n2,c\n3,d\n4,e\n", "has the header 'id,token'"),
         ("A title,\n,\ntoken,id\na,0\nb,1\n", "has the header 'token,id'"),
+        ("id, token\n0, a\n1, b\n", "line 2: every token has a space beside it"),
+        ('0, "a"\n1, "b"\n2, "c"\n', "line 1: every token has a space beside it"),
+        ("alpha ;0\nbeta  ;1\ngamma ;2\n", "line 1: every token has a space beside it"),
         ("index,token,id\n0,a,1\n1,b,2\n", "may both be ids"),
         ("0,a\n1,,\n2,c\n3,d\n", "line 2: has 3 columns"),
         ("token,id\na,0\nb,1\nc,2\nd,x\n", "line 5: the id 'x' is no whole number"),

@@ -34,6 +34,7 @@ def read_table(name: str, text: str) -> VocabFile | None:
         if _starts_as_a_table(text, delimiter):
             entries = _entries(_without_empty_columns(_rows(text, delimiter)), delimiter)
             if entries:
+                _refuse_padding(entries)
                 return VocabFile(name, "table", entries)
     return None
 
@@ -147,6 +148,14 @@ def _counts_up(rows: list[list[str]], column: int) -> bool:
     gaps = max(numbers) - min(numbers) + 1 - len(numbers)
     faulty_rows = len(rows) - len(numbers)
     return len(set(numbers)) == len(numbers) and gaps <= faulty_rows
+
+
+def _refuse_padding(entries: list[Entry]) -> None:
+    """A token may start or end with a space. If all do, that is more likely the table's layout, as in `7, alpha`."""
+    tokens = [str(entry.token) for entry in entries]
+    if len(tokens) > 1 and all(token != token.strip(" ") for token in tokens):
+        fix = "Remove those spaces. If they are part of the tokens, save the file as JSON."
+        raise Refused(entries[0].place, f"every token has a space beside it, as {quoted(tokens[0])} has. {fix}")
 
 
 def _entry(row: Row, columns: _Columns, width: int) -> Entry:
