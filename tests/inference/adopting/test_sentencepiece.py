@@ -64,8 +64,17 @@ def test_a_unigram_model_keeps_its_code_unless_its_ties_are_allowed(tmp_path):
     assert (result.ok, result.family) == (True, "python"), result
     (other,) = result.passed_over
     assert other.family == "sentencepiece"
-    assert [each for each in other.allow if not each.endswith(":foreign")] == ["ids.ties:own"]
+    assert [each for each in other.allow if not each.endswith(":foreign")] == ["ids.ties:own", "decoding"]
+    ties, decoding = other.reasons
+    assert ties.endswith("may be taken. No such text was found, but one may exist.")
+    assert "is ' \u2047 ' in the original, and would be '<unk>'" in decoding
     assert spec_of(result)["code"]["packages"] == ["sentencepiece"]
+
+
+def test_with_its_ties_allowed_it_keeps_only_its_decoding(tmp_path):
+    result = adopted(tmp_path, model_type="unigram", allow="ids.ties")
+    assert (result.ok, result.family, "decode" in result.kept) == (True, "sentencepiece", True), result
+    assert "No such text was found, but one may exist." in (result.folder / "README.md").read_text("utf-8")
 
 
 def test_control_pieces_that_it_leaves_blank_are_found(tmp_path):

@@ -30,9 +30,7 @@ def reasons_against(compared: Diff, kinds: list[str]) -> list[str]:
     """A line for each difference that `--allow` would waive, if it were given those kinds."""
     wanted = {*kinds, *(DECODED_TEXT if "decoding" in kinds else ())}
     differences = [each for each in compared.differences if each.id in wanted]
-    lines = [
-        f"{each.id}: {each.example} is {each.old} in the original, and would be {each.new}" for each in differences
-    ]
+    lines = list(map(_reason, differences))
     if "decoding" in kinds or "interface" in kinds:
         lines += [change.summary for change in compared.interface if change.places or change.kind == "decode.text"]
     if "unreached" in kinds:
@@ -53,3 +51,9 @@ def refusals(examiner: Examiner) -> list[str]:
 
 def without_scratch_folder(problem: str) -> str:
     return re.sub(r"^\S*hubtok-\w+[/\\](bundle[/\\])?", "", problem)
+
+
+def _reason(difference: Difference) -> str:
+    if difference.count == 0:
+        return f"{difference.id}: {difference.summary}. No such text was found, but one may exist."
+    return f"{difference.id}: {difference.example} is {difference.old} in the original, and would be {difference.new}"

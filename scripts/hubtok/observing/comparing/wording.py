@@ -83,6 +83,8 @@ def _headline(difference: Difference) -> str:
 def _difference_in_words(difference: Difference) -> str:
     if difference.kind.startswith(_KINDS_OF_A_VALUE):
         return _headline(difference)
+    if difference.count == 0:
+        return f"{_as_sentence(difference.summary)} No such text was found, but one may exist."
     example, old, new = difference.typical or (difference.example, difference.old, difference.new)
     if difference.kind == _UNFIT_TYPE_IDS:
         return f"{_headline(difference)} For example, {_call(example)} now gives {_code(new)}."
