@@ -30,10 +30,12 @@ def _with_merges(draw):
     singles = [byte for byte in SINGLE_BYTES if missing is None or byte not in (b"G", b"\xb8")]
     ids = {token: index for index, token in enumerate(draw(st.permutations(sorted({*singles, *parts}))))}
 
-    vocab = {"file": "v.json", "merges": "m.txt", "pattern": GPT2} | ({"missing_bytes": missing} if missing else {})
+    vocab = {"file": "v.json", "merges": "merges.txt", "pattern": GPT2}
+    if missing:
+        vocab["missing_bytes"] = missing
     files = {
         "v.json": json.dumps({_spelled(token): index for token, index in ids.items()}),
-        "m.txt": "".join(f"{_spelled(left)} {_spelled(right)}\n" for left, right in merges),
+        "merges.txt": "".join(f"{_spelled(left)} {_spelled(right)}\n" for left, right in merges),
     }
     arguments = {"ids": ids, "merges": merges, "pattern": GPT2, "unknown": UNKNOWN if missing == "unknown" else None}
     return Drawn(vocab, dict(enumerate(ids)), Rule("by_merges", arguments), files)

@@ -35,14 +35,16 @@ first_id = 2
 pad_token = "<pad>"
 unk_token = "<unk>"
 
+[encode]
+pair = "$A $B:1"
+surrogates = "unknown"
+
 [hub]
 repo_id = "org/dna"
 
 [[examples]]
 text = "AC?"
 ids = [2, 3, 1]
-
-{tail}
 """
 COMMAND = 'def get_command(self, token): return {"<user>": 6, "<bot>": 7}[token]'
 MODEL = """\
@@ -109,10 +111,10 @@ def pusher(monkeypatch, tmp_path):
     with FakeHub() as hub:
         hub.activate(monkeypatch, tmp_path / "home")
 
-        def pusher(repo, top="", tail="", files=None, **options):
+        def pusher(repo, top="", files=None, **options):
             hub.seed(REPO, repo)
             head = hub.files(REPO)
-            bundle = write(tmp_path / "bundle", {"hubtok.toml": SPEC.format(top=top, tail=tail), **(files or {})})
+            bundle = write(tmp_path / "bundle", {"hubtok.toml": SPEC.format(top=top), **(files or {})})
             render(bundle)
             (outcome,) = push(bundle, trust_remote_code=True, **options).repos
             assert (hub.files(REPO) == head) == (outcome.status != "pushed")
@@ -193,7 +195,9 @@ def test_a_repo_that_runs_only_on_an_old_transformers(pusher):
     """
     repo = hand_written(sets_its_vocabulary_late, {"requirements.txt": "torch\ntransformers==4.30.2\n"})
     loading, pin = messages(pusher(repo, transformers="4.33.3", allow=["ids"]), "transformers")
-    assert "loads on transformers 4.33.3, and not on 4.46.3" in loading and "tokenization_old.py, line 38" in loading
+    line = repo["tokenization_old.py"].partition("enumerate(self.late)")[0].count("\n") + 1
+    assert "loads on transformers 4.33.3, and not on 4.46.3" in loading
+    assert f"tokenization_old.py, line {line}" in loading
     assert pin.startswith("requirements.txt:2: the repo pins transformers==4.30.2")
 
 
