@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from inference.adopting.handwritten import MODULE, dna, dna_files
+from inference.adopting.handwritten import MODULE, dna, dna_files, with_tokens
 from observing.validating.handwritten import hubtok, stock_files, tiny_files
 
 MOTIF = "GATTACAGGCTC"
@@ -171,6 +171,16 @@ def test_ordinary_tokens_that_no_text_gives_are_listed(compared):
     assert result.doubts() == ["No text was encoded to 2 of its ordinary tokens, such as 'AC', 'GT'."]
 
 
+HAS_A_HELPER_WITH_SPECIAL_TOKENS = """
+_helper = __import__("types").SimpleNamespace(special_tokens={"stop": 8}, tokens_with_special_tokens=TOKENS)
+"""
+
+
+def test_a_token_that_only_its_own_code_calls_special_is_not_listed(compared):
+    files = dna_files(HAS_A_HELPER_WITH_SPECIAL_TOKENS, module=with_tokens("stop", "AC"))
+    assert compared(files, files).unproduced == ("AC",)
+
+
 @exhaustive
 def test_a_token_whose_text_becomes_another_token_is_not_listed(compared):
     files = dna_files(rule("text = text.replace('N', 'A')"))
@@ -235,6 +245,39 @@ def test_each_branch_that_was_not_taken_is_listed_with_whether_it_could_change_i
     assert listed == wanted
     assert {each.file for each in result.unreached} == {"tokenization_tiny.py"}
     assert len(result.doubts()) == 6
+
+
+def padding(statement):
+    head = "def _pad(self, encoded, max_length=None, padding_strategy=None, **options):"
+    return f"{head}\n    {statement}\n    return super()._pad(encoded, max_length, padding_strategy, **options)"
+
+
+def test_one_text_is_padded_to_the_longest_too(compared):
+    """transformers gives `_pad` that strategy for no batch."""
+    body = padding("if padding_strategy.value == 'longest': encoded['input_ids'].append(7)")
+    result = compared(dna_files(body), dna_files())
+    assert [each.kind for each in result.differences if each.changes_input][:1] == ["ids.padded"]
+    assert result.doubts() == []
+
+
+def test_asking_an_encoding_for_a_field_leaves_no_doubt(compared):
+    result = compared(dna_files(padding("if 'position_ids' in encoded: encoded['position_ids'] = []")), dna_files())
+    assert [each.changes_ids for each in result.unreached if "position_ids" in each.code] == [False]
+
+
+@pytest.mark.parametrize(
+    "body",
+    tiers(
+        slow={
+            "in a table that is made of the text": rule(
+                "if 'position_ids' in dict.fromkeys([hex(len(text))]): text = ''"
+            ),
+            "that only some texts have": padding("if 'rare' in encoded: encoded['input_ids'] = []"),
+        }
+    ),
+)
+def test_asking_for_another_key_leaves_a_doubt(compared, body):
+    assert len(compared(dna_files(body), dna_files()).doubts()) == 1
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,17 @@ def things_held(tok: Any) -> Iterator[Any]:
                 yield member
 
 
+def tokens_called_special(tok: Any) -> list[str]:
+    """Those in a `special_tokens` of the class's own, or of a helper that it holds. transformers may not know them."""
+    tokens: set[str] = set()
+    for holder in (tok, *type(tok).__mro__, *things_held(tok)):
+        with suppress(TypeError):  # It has no attributes.
+            table = vars(holder).get("special_tokens")
+            if isinstance(table, (dict, list, tuple, set, frozenset)):
+                tokens.update(token for token in table if isinstance(token, str))
+    return sorted(tokens)
+
+
 def _members(holder: Any) -> list[Any]:
     if isinstance(holder, dict):
         return list(holder.values()) if len(holder) < _MOST_MEMBERS else []

@@ -64,7 +64,7 @@ def unproduced_tokens(pairing: Pairing) -> tuple[str, ...]:
     old, new_tree = pairing.old, pairing.new.side.target.tree
     if not is_hand_written(old.side.target.tree) or (is_generated(new_tree) and BACKEND not in new_tree):
         return ()
-    declared = {*old.special, *old.added}
+    declared = {*old.special, *old.added, *_called_special(old.side)}
     ids = [number for number, token in old.tokens.items() if number not in pairing.produced and token not in declared]
     ids = [number for number in sorted(ids) if number >= 0 and not _is_not_for_text(old.tokens[number])]
     if ids:
@@ -75,6 +75,12 @@ def unproduced_tokens(pairing: Pairing) -> tuple[str, ...]:
     rows = pairing.repertoire.encode(list(whole.values()))
     is_other_token = [len(row or ()) == 1 and pairing.repertoire.is_clean(row) for row in rows]  # As U may become T.
     return tuple(old.tokens[number] for number, is_other in zip(whole, is_other_token, strict=True) if not is_other)
+
+
+def _called_special(side: Side) -> list[str]:
+    """The tokens that its own code calls special, if that code was explored."""
+    exploration = side.learned.exploration or {}
+    return list(exploration.get("value", {}).get("called_special", ()))
 
 
 def _is_not_for_text(token: str) -> bool:

@@ -148,6 +148,9 @@ _PADDING = {
         )
         for side in SIDES
     },
+    "padded-alone": option(
+        "tok({0}, padding=True)", partial(actions.ids, padding=True), "ids.padded", TEXT, "wrapped", most=2
+    ),
     "padded-batch": option("tok({0}, padding=True)", shaping.padded_rows, "ids.padded", TWO, "batch", settings=_PADS),
     "padded-to-longest": option(
         "tok({0}, padding='longest')",

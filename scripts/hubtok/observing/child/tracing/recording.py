@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
@@ -96,6 +96,7 @@ class Recorder:
             left = self._left[number]
             self._left[number] = value  # In `a < b < c`, b is next compared with c.
             site.can_find = site.can_find or not _is_empty_table(value)
+            site.sees_only_encodings = site.sees_only_encodings and _is_encoding(value)
             self._hint(number, left, value)
             if type(left) in (int, float) and type(value) in (int, float):
                 self._measure(number, left, value)
@@ -180,6 +181,10 @@ def _are_equal(first: Any, second: Any) -> bool:
 
 def _is_empty_table(value: Any) -> bool:
     return isinstance(value, (dict, set, frozenset, list, tuple)) and not value
+
+
+def _is_encoding(value: Any) -> bool:
+    return isinstance(value, Mapping) and "input_ids" in value
 
 
 def _has_found(method: Any, text: Any, needle: Any, result: Any) -> bool:

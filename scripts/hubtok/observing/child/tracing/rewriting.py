@@ -45,6 +45,8 @@ class Site:
     """Whether it was seen to look at other values for other inputs of one call."""
     can_find: bool = False
     """Whether it has looked for something in a table that was not empty."""
+    sees_only_encodings: bool = True
+    """Whether the right side of its comparison has always been what a call returns: a mapping with input_ids."""
     seeks_word: bool = False
     """Whether it has looked for more than a single character."""
     tests_length: bool = False

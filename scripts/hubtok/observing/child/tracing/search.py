@@ -15,6 +15,7 @@ from typing import Any
 from ..calls import CALLS
 from ..calls.call import IDS, SWITCHES, TEXT, TWO
 from ..description import describe
+from ..findings import tokens_called_special
 from ..subject import Subject
 from ..texts import NO_SUCH_TOKEN, TEXTS
 from .dependence import Dependence
@@ -47,6 +48,7 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
             tok.decode(tok(texts[0])["input_ids"])  # It may read its tables only when it first needs them.
         held = Steering(tokens, **material).words_held_by(tok)
         held = [word for word in held if str(subject.folder) not in word]
+        called_special = tokens_called_special(tok)
         steering = Steering(tokens, **{**material, "words": material["words"] + held})
         search = _Search(tok, recorder, steering, steps, time.monotonic() + seconds)
         search.start([*texts, *held], tokens)
@@ -56,7 +58,7 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
     branches = [unreached(site, knowledge) for site in recorder.sites if is_listed(site)]
     if unsteady_site is not None:
         branches.append(unsteady(unsteady_site))
-    return {"words": held, "witnesses": search.witnesses, "unreached": branches}
+    return {"words": held, "witnesses": search.witnesses, "unreached": branches, "called_special": called_special}
 
 
 class _Search:

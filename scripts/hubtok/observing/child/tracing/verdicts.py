@@ -11,6 +11,8 @@ from .dependence import Dependence, ancestors, is_type_test, outermost_function
 from .rewriting import ATTEMPT, BLOCK, QUOTIENT, REMAINDER, REPLACEMENT, SEARCH, TEST, Site, swallows_errors
 
 _WAYS_TO_SKIP = ("continue", "return", "return None", "return []", "return ''")
+# Whether a call returns these is up to its arguments. Only a long text has others, such as overflowing_tokens.
+_FIELDS_ON_REQUEST = ("input_ids", "attention_mask", "token_type_ids", "position_ids", "special_tokens_mask")
 _NEVER = {
     BLOCK: "was never entered",
     ATTEMPT: "always raised",
@@ -70,6 +72,8 @@ def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
         return "that depends on an argument's type, and not on the text"
     if not site.varies and not any(map(knowledge.dependence.depends, _deciding_code(site))):
         return "that depends on a setting or an argument, and not on the text"
+    if _asks_for_a_field(site):
+        return "that depends on which fields a call returns, and not on the text"
     if _is_membership_test(site) and not site.can_find:
         return "that table is empty"
     if site.kind == SEARCH and not site.seeks_word:
@@ -97,6 +101,14 @@ def is_listed(site: Site) -> bool:
 
 def _is_membership_test(site: Site) -> bool:
     return isinstance(site.node, ast.Compare) and isinstance(site.node.ops[0], (ast.In, ast.NotIn))
+
+
+def _asks_for_a_field(site: Site) -> bool:
+    """As `"attention_mask" in encoded_inputs` does in `_pad`."""
+    if not (_is_membership_test(site) and site.sees_only_encodings):
+        return False
+    key = site.node.left
+    return isinstance(key, ast.Constant) and key.value in _FIELDS_ON_REQUEST
 
 
 def _is_about_one_token(site: Site, dependence: Dependence) -> bool:
