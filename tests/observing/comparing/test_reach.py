@@ -247,6 +247,36 @@ def test_each_branch_that_was_not_taken_is_listed_with_whether_it_could_change_i
     assert len(result.doubts()) == 6
 
 
+TAKES_THE_HIGHEST_ID = """
+def _tokenize(self, text):
+    tokens, start = [], 0
+    while start < len(text):
+        best = self._convert_token_to_id(text[start])
+        for end in range(start + 2, min(start + 3, len(text) + 1)):
+            if text[start:end] in TOKENS:
+                found = TOKENS.index(text[start:end])
+                if found > best:
+                    best = found
+        tokens.append(TOKENS[best])
+        start += 1 if best == 1 else len(TOKENS[best])
+    return tokens
+"""
+PAIRS_OF_BASES = [first + second for first in "ACGT" for second in "ACGT"]
+
+
+@pytest.mark.parametrize(
+    ("more_tokens", "is_a_doubt"),
+    [
+        pytest.param([], False, id="each token follows its prefixes"),
+        pytest.param(["NNNNN", "NNNN"], True, id="one does not", marks=slow),
+    ],
+)
+def test_the_vocabulary_decides_a_comparison_of_a_token_with_its_prefix(compared, more_tokens, is_a_doubt):
+    files = dna_files(TAKES_THE_HIGHEST_ID, module=with_tokens(*PAIRS_OF_BASES, *more_tokens))
+    unreached = compared(files, files).unreached
+    assert [each.changes_ids for each in unreached if each.code == "found > best"] == [is_a_doubt]
+
+
 def padding(statement):
     head = "def _pad(self, encoded, max_length=None, padding_strategy=None, **options):"
     return f"{head}\n    {statement}\n    return super()._pad(encoded, max_length, padding_strategy, **options)"

@@ -97,6 +97,7 @@ class Recorder:
             self._left[number] = value  # In `a < b < c`, b is next compared with c.
             site.can_find = site.can_find or not _is_empty_table(value)
             site.sees_only_encodings = site.sees_only_encodings and _is_encoding(value)
+            _note_integers(site, left, value)
             self._hint(number, left, value)
             if type(left) in (int, float) and type(value) in (int, float):
                 self._measure(number, left, value)
@@ -181,6 +182,13 @@ def _are_equal(first: Any, second: Any) -> bool:
 
 def _is_empty_table(value: Any) -> bool:
     return isinstance(value, (dict, set, frozenset, list, tuple)) and not value
+
+
+def _note_integers(site: Site, left: Any, right: Any) -> None:
+    if site.compared_integers is not None and type(left) is type(right) is int:
+        site.compared_integers.add((left, right))
+    else:
+        site.compared_integers = None
 
 
 def _is_encoding(value: Any) -> bool:

@@ -47,6 +47,8 @@ class Site:
     """Whether it has looked for something in a table that was not empty."""
     sees_only_encodings: bool = True
     """Whether the right side of its comparison has always been what a call returns: a mapping with input_ids."""
+    compared_integers: set[tuple[int, int]] | None = field(default_factory=set)
+    """Each left and right side that its comparison has had; None once either was no integer."""
     seeks_word: bool = False
     """Whether it has looked for more than a single character."""
     tests_length: bool = False

@@ -19,6 +19,7 @@ from ..findings import tokens_called_special
 from ..subject import Subject
 from ..texts import NO_SUCH_TOKEN, TEXTS
 from .dependence import Dependence
+from .prefixes import Prefixes
 from .recording import Hint, Recorder, TooManySteps, Trace, rewritten_modules
 from .rewriting import Site
 from .steering import Steering
@@ -42,7 +43,8 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
     recorder = Recorder()
     with rewritten_modules(recorder, str(subject.folder)):
         tok = subject.load().raw
-        vocab = describe(tok)["vocab"]
+        description = describe(tok)
+        vocab = description["vocab"]
         tokens = {number: token for token, number in vocab.items()}
         with suppress(Exception):
             tok.decode(tok(texts[0])["input_ids"])  # It may read its tables only when it first needs them.
@@ -50,7 +52,8 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
         held = [word for word in held if str(subject.folder) not in word]
         called_special = tokens_called_special(tok)
         steering = Steering(tokens, **{**material, "words": material["words"] + held})
-        search = _Search(tok, recorder, steering, steps, time.monotonic() + seconds)
+        prefixes = Prefixes(vocab, description["special"])
+        search = _Search(tok, recorder, steering, prefixes, steps, time.monotonic() + seconds)
         search.start([*texts, *held], tokens)
         search.go_on()
         unsteady_site = search.unsteady_site()
@@ -62,12 +65,15 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
 
 
 class _Search:
-    def __init__(self, tok: Any, recorder: Recorder, steering: Steering, steps: int, deadline: float) -> None:
+    def __init__(
+        self, tok: Any, recorder: Recorder, steering: Steering, prefixes: Prefixes, steps: int, deadline: float
+    ) -> None:
         self.witnesses: dict[str, list[Any]] = {}
         """For each call, the inputs that were among the first to make something happen."""
         self._tok = tok
         self._recorder = recorder
         self._steering = steering
+        self._prefixes = prefixes
         self._steps_left = steps
         self._most_for_a_call = steps // 20
         self._deadline = deadline
@@ -139,7 +145,7 @@ class _Search:
         self._has_only_known_tokens = bool(found) and found.issubset(tokens)
 
     def knowledge(self) -> Knowledge:
-        return Knowledge(Dependence(self._recorder.functions), self._has_only_known_tokens)
+        return Knowledge(Dependence(self._recorder.functions), self._has_only_known_tokens, self._prefixes)
 
     def go_on(self) -> None:
         """Follow the hints, and draw texts while a branch is left that could change ids or decoded text."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..faults import shorten
 from .dependence import Dependence, ancestors, is_type_test, outermost_function
+from .prefixes import Prefixes
 from .rewriting import ATTEMPT, BLOCK, QUOTIENT, REMAINDER, REPLACEMENT, SEARCH, TEST, Site, swallows_errors
 
 _WAYS_TO_SKIP = ("continue", "return", "return None", "return []", "return ''")
@@ -30,6 +31,7 @@ class Knowledge(NamedTuple):
     dependence: Dependence
     has_only_known_tokens: bool
     """Whether `tokenize` gave only tokens of the vocabulary, even for text in other scripts."""
+    prefixes: Prefixes
 
 
 def unreached(site: Site, knowledge: Knowledge) -> dict[str, Any]:
@@ -84,6 +86,8 @@ def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
         return "that is for text that cannot be encoded, and not even a lone surrogate was"
     if knowledge.has_only_known_tokens and _is_about_one_token(site, knowledge.dependence):
         return "no token of the vocabulary gets there, and no text gave another token"
+    if knowledge.prefixes.decide(site):
+        return "that compares a token's id with its prefix's, and the whole vocabulary has those in one order"
     if _is_failed_lookup(site) and _UNKNOWN_TOKEN.search(" ".join(map(ast.unparse, way[:1]))):
         return "that is for a token outside the vocabulary, and no text gave one"
     return None
