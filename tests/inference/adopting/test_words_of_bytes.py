@@ -54,7 +54,7 @@ class TinyTokenizer(Matcher):
 
 def test_its_words_and_its_bytes_are_found(tmp_path):
     """No text gives "e t" or two spaces, since those span words."""
-    result = hubtok.adopt(tiny(tmp_path / "old", "pass", module=MODULE), tmp_path / "new", allow="unreached")
+    result = hubtok.adopt(tiny(tmp_path / "old", "pass", module=MODULE), tmp_path / "new")
     assert (result.ok, result.family) == (True, "greedy"), result
     vocab = tomllib.loads((result.folder / "hubtok.toml").read_text("utf-8"))["vocab"]
     assert (vocab["strip"], vocab["split"], vocab["longest_word"]) == (True, "before-space", 12)

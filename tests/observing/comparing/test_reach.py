@@ -171,6 +171,12 @@ def test_ordinary_tokens_that_no_text_gives_are_listed(compared):
     assert result.doubts() == ["No text was encoded to 2 of its ordinary tokens, such as 'AC', 'GT'."]
 
 
+def test_a_token_that_is_stripped_at_the_start_of_a_text_is_tried_after_a_word(compared):
+    body = "def _tokenize(self, text):\n    return re.findall(r'(?s)(?<=[ACGTN]) qz$|.', text.strip())"
+    files = dna_files(body, module=MODULE.replace('*"ACGTN"]', '*"ACGTN", "q", "z", chr(32) + "qz", "x"]'))
+    assert compared(files, files).unproduced == ()
+
+
 HAS_A_HELPER_WITH_SPECIAL_TOKENS = """
 _helper = __import__("types").SimpleNamespace(special_tokens={"stop": 8}, tokens_with_special_tokens=TOKENS)
 """
@@ -275,6 +281,26 @@ def test_the_vocabulary_decides_a_comparison_of_a_token_with_its_prefix(compared
     files = dna_files(TAKES_THE_HIGHEST_ID, module=with_tokens(*PAIRS_OF_BASES, *more_tokens))
     unreached = compared(files, files).unreached
     assert [each.changes_ids for each in unreached if each.code == "found > best"] == [is_a_doubt]
+
+
+GIVES_UP_ON_A_WORD = f"""
+_bytes = dict.fromkeys(bytes([byte]) for byte in range(256))
+
+def _tokenize(self, text):
+    is_bad = False
+    for byte in text.encode(errors="ignore"):
+        if bytes([byte]) not in self._bytes:
+            is_bad = True
+    if {NEVER}:
+        text = ""
+    return ["N"] if is_bad else list(text)
+"""
+
+
+def test_a_way_out_for_a_byte_that_is_no_token_leaves_no_doubt(compared):
+    result = compared(dna_files(GIVES_UP_ON_A_WORD), dna_files())
+    assert "is_bad" in [each.code for each in result.unreached]
+    assert [each.code for each in result.unreached if each.changes_ids] == [NEVER]
 
 
 def padding(statement):

@@ -61,6 +61,7 @@ class Comparison:
         self._encode(short_texts)
         self._on_own_words(short_texts)
         self._on_many_texts(token_texts)
+        self._on_tokens_not_yet_produced()
         self._on_rows_of_ids()
         lengths = [length for length in LENGTHS if length <= self.budget.longest_text]
         too_long = compare_long_texts(self.judge, lengths)
@@ -270,6 +271,11 @@ class Comparison:
             self._screen(bulk)
         for batch in self._in_time(texts):
             self._encode(batch)
+
+    def _on_tokens_not_yet_produced(self) -> None:
+        rows = [[token_id] for token_id in sorted(self.same_ids - self.pairing.produced)]
+        texts = [text for text in self.old.side.values("decode", rows) if isinstance(text, str)]
+        self._screen(probes.with_whitespace_inside(self.repertoire, texts))
 
     def _on_lookups(self) -> None:
         suspects = self.pairing.suspects

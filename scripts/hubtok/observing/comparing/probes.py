@@ -66,6 +66,13 @@ def of_vocabulary(repertoire: Repertoire, token_texts: list[str]) -> list[str]:
     return texts + [repertoire.glue.join(pair) for pair in product(few, repeat=2)]
 
 
+def with_whitespace_inside(repertoire: Repertoire, token_texts: list[str]) -> list[str]:
+    """The tokens that begin or end with whitespace, with a word on that side, since a text may be stripped."""
+    word = repertoire.sample
+    edged = [text for text in token_texts if text != text.strip()]
+    return [(word if text[0].isspace() else "") + text + (word if text[-1].isspace() else "") for text in edged]
+
+
 def of_characters(repertoire: Repertoire) -> list[str]:
     """The common characters one by one, alone and between words; the others in blocks."""
     word = next(iter(repertoire.plain_words), "")

@@ -1,5 +1,6 @@
 """What the probes reach of a hand-written tokenizer: the branches of its code, and the tokens of its vocabulary."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -72,6 +73,7 @@ def unproduced_tokens(pairing: Pairing) -> tuple[str, ...]:
         ids = [number for number in ids if number not in subwords and number not in pairing.repertoire.unknown_ids]
     texts = old.side.values("decode", [[number] for number in ids])
     whole = {number: text for number, text in zip(ids, texts, strict=True) if _is_whole_text(text)}
+    whole = _within_one_word(whole, pairing.new)
     rows = pairing.repertoire.encode(list(whole.values()))
     is_other_token = [len(row or ()) == 1 and pairing.repertoire.is_clean(row) for row in rows]  # As U may become T.
     return tuple(old.tokens[number] for number, is_other in zip(whole, is_other_token, strict=True) if not is_other)
@@ -90,6 +92,15 @@ def _is_not_for_text(token: str) -> bool:
 def _is_whole_text(decoded: Any) -> bool:
     """A part of a character is none, and neither is a lone surrogate."""
     return isinstance(decoded, str) and decoded != "" and not re.search("[\ufffd\ud800-\udfff]", decoded)
+
+
+def _within_one_word(texts: dict[int, str], tokenizer: Description) -> dict[int, str]:
+    """A longest match gives each token for its own text, unless that spans words or is longer than a word may be."""
+    model = tokenizer.side.target.tree.loose_table(BACKEND).get("model") if texts else None
+    if not isinstance(model, dict) or (model.get("type"), model.get("continuing_subword_prefix")) != ("WordPiece", ""):
+        return texts
+    longest = model.get("max_input_chars_per_word", math.inf)
+    return {number: text for number, text in texts.items() if " " not in text[1:] and len(text.encode()) <= longest}
 
 
 def _subword_ids(tokenizer: Description) -> set[int]:

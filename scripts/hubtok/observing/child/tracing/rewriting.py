@@ -49,6 +49,8 @@ class Site:
     """Whether the right side of its comparison has always been what a call returns: a mapping with input_ids."""
     compared_integers: set[tuple[int, int]] | None = field(default_factory=set)
     """Each left and right side that its comparison has had; None once either was no integer."""
+    waits_for_a_missing_byte: bool = False
+    """Whether it had its missing outcome once a byte was taken out of a table that has them all."""
     seeks_word: bool = False
     """Whether it has looked for more than a single character."""
     tests_length: bool = False

@@ -15,7 +15,7 @@ from typing import Any
 from ..calls import CALLS
 from ..calls.call import IDS, SWITCHES, TEXT, TWO
 from ..description import describe
-from ..findings import tokens_called_special
+from ..findings import things_held, tokens_called_special
 from ..subject import Subject
 from ..texts import NO_SUCH_TOKEN, TEXTS
 from .dependence import Dependence
@@ -26,6 +26,7 @@ from .steering import Steering
 from .verdicts import Knowledge, excuse_of, is_listed, unreached, unsteady
 
 _STEPS_OF_A_CALL = 150  # What transformers does around the tokenizer's code takes about as long as this many tests.
+_STEPS_FOR_ANY_TEXT = 100_000
 _WITNESSES = 3
 """For each outcome. The first text that takes a branch may happen to get the same ids by either way."""
 _CHANGES_FOR_A_HINT = 120
@@ -36,6 +37,7 @@ _DRAWS_IN_A_ROUND = 500
 _SPECIAL_TOKENS_TRIED = 20
 _QUICK_SECONDS = 0.25
 _LONGEST_TEXT = 260_000
+_BYTES = frozenset(bytes([byte]) for byte in range(256))
 
 
 def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **material: Any) -> dict[str, Any]:
@@ -57,6 +59,7 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
         search.start([*texts, *held], tokens)
         search.go_on()
         unsteady_site = search.unsteady_site()
+        search.try_without_a_byte()
     knowledge = search.knowledge()
     branches = [unreached(site, knowledge) for site in recorder.sites if is_listed(site)]
     if unsteady_site is not None:
@@ -173,6 +176,19 @@ class _Search:
                 return self._recorder.sites[min(numbers)]
         return None
 
+    def try_without_a_byte(self) -> None:
+        """A longest match often has a way out for text that no token fits. With all 256 bytes, there is none."""
+        tables = [each for each in things_held(self._tok) if isinstance(each, dict) and each.keys() >= _BYTES]
+        for table in tables:
+            trace = self._recorder.trace = Trace("tokens", most_steps=_STEPS_FOR_ANY_TEXT)
+            entry = table.pop(b"a")
+            with suppress(Exception, TooManySteps, SystemExit):
+                self._tok.tokenize("a")
+            table[b"a"] = entry
+            for number, outcome in trace.events:
+                site = self._recorder.sites[number]
+                site.waits_for_a_missing_byte |= outcome is site.missing
+
     def _visitors_of_open_sites(self) -> list[tuple[str, str]]:
         knowledge = self.knowledge()
         visitors: list[tuple[str, str]] = []
@@ -268,7 +284,7 @@ class _Search:
 
     def _traced(self, name: str, action: Callable[[], Any], size: int) -> tuple[Any, Trace | None]:
         """There is no trace of a call that exits or goes on and on, since no probe must do that."""
-        trace = self._recorder.trace = Trace(name, most_steps=100_000 + 20 * size)
+        trace = self._recorder.trace = Trace(name, most_steps=_STEPS_FOR_ANY_TEXT + 20 * size)
         answer = None
         try:
             with suppress(Exception):

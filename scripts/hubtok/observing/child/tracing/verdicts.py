@@ -86,6 +86,8 @@ def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
         return "that is for text that cannot be encoded, and not even a lone surrogate was"
     if knowledge.has_only_known_tokens and _is_about_one_token(site, knowledge.dependence):
         return "no token of the vocabulary gets there, and no text gave another token"
+    if site.waits_for_a_missing_byte:
+        return "that is for a byte that is no token, and every byte is one"
     if knowledge.prefixes.decide(site):
         return "that compares a token's id with its prefix's, and the whole vocabulary has those in one order"
     if _is_failed_lookup(site) and _UNKNOWN_TOKEN.search(" ".join(map(ast.unparse, way[:1]))):
