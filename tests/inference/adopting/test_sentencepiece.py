@@ -53,8 +53,8 @@ def _convert_id_to_token(self, index):
 """
 
 
-def adopted(tmp_path, body="pass", allow=(), **options):
-    model = trained(normalization_rule_name="identity", **options)
+def adopted(tmp_path, body="pass", allow=(), more_pieces=b"", **options):
+    model = trained(normalization_rule_name="identity", **options) + more_pieces
     original = tiny(tmp_path / "old", body, module=MODULE, files={"pieces.model": model})
     return hubtok.adopt(original, tmp_path / "new", allow=allow)
 
@@ -70,4 +70,10 @@ def test_a_unigram_model_keeps_its_code_unless_its_ties_are_allowed(tmp_path):
 
 def test_control_pieces_that_it_leaves_blank_are_found(tmp_path):
     result = adopted(tmp_path, HIDES_CONTROL_PIECES, allow="ids.text:foreign,ids.special-text:foreign")
+    assert (result.ok, result.family) == (True, "sentencepiece"), result
+
+
+def test_a_piece_that_no_merge_forms_leaves_no_doubt(tmp_path):
+    piece = b"\x0a\x06zqxzqx"  # Field 1 of a piece is its text, and field 1 of a model is a piece.
+    result = adopted(tmp_path, more_pieces=b"\x0a\x08" + piece, allow="ids.text:foreign,ids.special-text:foreign")
     assert (result.ok, result.family) == (True, "sentencepiece"), result

@@ -2,11 +2,13 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from hubtok.hub.repo.names import BACKEND
-from hubtok.hub.repo.selection import tokenizer_modules
+from hubtok.hub.repo.selection import tokenizer_files, tokenizer_modules
+from hubtok.hub.repo.tree import TooLarge
 from hubtok.observing.child.texts import PLACEHOLDER
 from hubtok.observing.comparing.descriptions import Description
 from hubtok.observing.comparing.dictionary import is_marker
@@ -18,6 +20,9 @@ from hubtok.observing.running.budget import Budget
 from hubtok.observing.running.origins import is_generated, is_hand_written
 from hubtok.observing.running.process import tidy
 from hubtok.observing.running.sides import Side
+from hubtok.spec.vocabulary.entries import Refused
+from hubtok.spec.vocabulary.pieces import Kind
+from hubtok.spec.vocabulary.sentencepiece import looks_like_sentencepiece, read_sentencepiece
 
 _BYTE = re.compile(r"<0x[0-9A-Fa-f]{2}>")
 
@@ -69,7 +74,7 @@ def unproduced_tokens(pairing: Pairing) -> tuple[str, ...]:
     ids = [number for number, token in old.tokens.items() if number not in pairing.produced and token not in declared]
     ids = [number for number in sorted(ids) if number >= 0 and not _is_not_for_text(old.tokens[number])]
     if ids:
-        subwords = _subword_ids(pairing.new)
+        subwords = _subword_ids(pairing.new) | _trained_piece_ids(old)
         ids = [number for number in ids if number not in subwords and number not in pairing.repertoire.unknown_ids]
     texts = old.side.values("decode", [[number] for number in ids])
     whole = {number: text for number, text in zip(ids, texts, strict=True) if _is_whole_text(text)}
@@ -101,6 +106,19 @@ def _within_one_word(texts: dict[int, str], tokenizer: Description) -> dict[int,
         return texts
     longest = model.get("max_input_chars_per_word", math.inf)
     return {number: text for number, text in texts.items() if " " not in text[1:] and len(text.encode()) <= longest}
+
+
+def _trained_piece_ids(tokenizer: Description) -> set[int]:
+    """The normal pieces of its SentencePiece model. No merge forms one if better merges take its characters first."""
+    tree = tokenizer.side.target.tree
+    pieces: set[str] = set()
+    for name in tokenizer_files(tree):
+        with suppress(OSError, TooLarge, Refused):
+            data = tree.read(name)
+            model = read_sentencepiece(name, data).sentencepiece if looks_like_sentencepiece(data) else None
+            if model is not None and model.algorithm == "bpe":
+                pieces.update(model.spellings(Kind.NORMAL))
+    return {number for token, number in tokenizer.vocab.items() if token in pieces}
 
 
 def _subword_ids(tokenizer: Description) -> set[int]:
