@@ -6,7 +6,7 @@ import pytest
 
 import hubtok
 from hubtok.observing.comparing.pace import Pace
-from inference.adopting.handwritten import dna, dna_files
+from inference.adopting.handwritten import dna, dna_files, with_tokens
 from observing.validating.handwritten import tiny_files
 
 SLOW = "def _tokenize(self, text):\n    time.sleep(max(0, len(text) - 300) ** 2 / 2e6)\n    return list(text)"
@@ -86,3 +86,10 @@ def test_tokens_that_are_lone_surrogates_are_compared(compared):
     )
     (difference,) = compared(old, new).differences
     assert difference.example == "tok('\\udabc', add_special_tokens=False)"
+
+
+def test_a_filler_token_is_known_by_a_decode_without_options(differ):
+    body = "def decode(self, ids):\n    return ''.join(TOKENS[number] for number in ids if number < 8)"
+    found = differ(dna_files(body), dna_files(body, module=with_tokens("<unused0>")))
+    assert "vocab.added-placeholder" in found
+    assert "vocab.added" not in found

@@ -238,8 +238,11 @@ def is_placeholder(tok: Any, token: str) -> bool:
     if not PLACEHOLDER.search(token):
         return False
     number = tok.convert_tokens_to_ids(token)
-    is_silent = tok.decode([number], skip_special_tokens=False) == ""
-    return is_silent and number not in tok(token)["input_ids"]
+    try:
+        text = tok.decode([number], skip_special_tokens=False)
+    except TypeError:  # A class's own `decode` may have no such option.
+        text = tok.decode([number])
+    return text == "" and number not in tok(token)["input_ids"]
 
 
 def normalized_by_python(tok: Any, text: str) -> list[str]:
