@@ -3,9 +3,11 @@
 import hashlib
 import json
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 
+from hubtok.observing.comparing.probes import with_whitespace_inside
 from inference.adopting.handwritten import MODULE, dna, dna_files, with_tokens
 from observing.validating.handwritten import hubtok, stock_files, tiny_files
 
@@ -171,10 +173,9 @@ def test_ordinary_tokens_that_no_text_gives_are_listed(compared):
     assert result.doubts() == ["No text was encoded to 2 of its ordinary tokens, such as 'AC', 'GT'."]
 
 
-def test_a_token_that_is_stripped_at_the_start_of_a_text_is_tried_after_a_word(compared):
-    body = "def _tokenize(self, text):\n    return re.findall(r'(?s)(?<=[ACGTN]) qz$|.', text.strip())"
-    files = dna_files(body, module=MODULE.replace('*"ACGTN"]', '*"ACGTN", "q", "z", chr(32) + "qz", "x"]'))
-    assert compared(files, files).unproduced == ()
+def test_a_token_with_whitespace_at_an_end_gets_a_word_on_that_side():
+    texts = with_whitespace_inside(SimpleNamespace(sample="AC"), [" G", "G\n", "\t\t", "G T", ""])
+    assert texts == ["AC G", "G\nAC", "AC\t\tAC"]
 
 
 HAS_A_HELPER_WITH_SPECIAL_TOKENS = """
