@@ -6,7 +6,7 @@ import pytest
 
 import hubtok
 from hubtok.observing.comparing.pace import Pace
-from inference.adopting.handwritten import dna, dna_files
+from inference.adopting.handwritten import dna, dna_files, with_tokens
 from observing.validating.handwritten import tiny_files
 
 SLOW = "def _tokenize(self, text):\n    time.sleep(max(0, len(text) - 300) ** 2 / 2e6)\n    return list(text)"
@@ -95,3 +95,10 @@ def test_one_whose_config_names_no_class_is_told_the_key_that_4_needs(tmp_path):
     (difference,) = hubtok.diff(old, dna(tmp_path / "new"), transformers="4.57.6").differences
     assert difference.kind == "load.old"
     assert 'needs "tokenizer_class"' in difference.old
+
+
+def test_a_filler_token_is_known_by_a_decode_without_options(differ):
+    body = "def decode(self, ids):\n    return ''.join(TOKENS[number] for number in ids if number < 8)"
+    found = differ(dna_files(body), dna_files(body, module=with_tokens("<unused0>")))
+    assert "vocab.added-placeholder" in found
+    assert "vocab.added" not in found

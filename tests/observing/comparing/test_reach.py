@@ -3,10 +3,12 @@
 import hashlib
 import json
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 
-from inference.adopting.handwritten import MODULE, dna, dna_files
+from hubtok.observing.comparing.probes import with_whitespace_inside
+from inference.adopting.handwritten import MODULE, dna, dna_files, with_tokens
 from observing.validating.handwritten import hubtok, stock_files, tiny_files
 
 MOTIF = "GATTACAGGCTC"
@@ -171,6 +173,21 @@ def test_ordinary_tokens_that_no_text_gives_are_listed(compared):
     assert result.doubts() == ["No text was encoded to 2 of its ordinary tokens, such as 'AC', 'GT'."]
 
 
+def test_a_token_with_whitespace_at_an_end_gets_a_word_on_that_side():
+    texts = with_whitespace_inside(SimpleNamespace(sample="AC"), [" G", "G\n", "\t\t", "G T", ""])
+    assert texts == ["AC G", "G\nAC", "AC\t\tAC"]
+
+
+HAS_A_HELPER_WITH_SPECIAL_TOKENS = """
+_helper = __import__("types").SimpleNamespace(special_tokens={"stop": 8}, tokens_with_special_tokens=TOKENS)
+"""
+
+
+def test_a_token_that_only_its_own_code_calls_special_is_not_listed(compared):
+    files = dna_files(HAS_A_HELPER_WITH_SPECIAL_TOKENS, module=with_tokens("stop", "AC"))
+    assert compared(files, files).unproduced == ("AC",)
+
+
 @exhaustive
 def test_a_token_whose_text_becomes_another_token_is_not_listed(compared):
     files = dna_files(rule("text = text.replace('N', 'A')"))
@@ -235,6 +252,89 @@ def test_each_branch_that_was_not_taken_is_listed_with_whether_it_could_change_i
     assert listed == wanted
     assert {each.file for each in result.unreached} == {"tokenization_tiny.py"}
     assert len(result.doubts()) == 6
+
+
+TAKES_THE_HIGHEST_ID = """
+def _tokenize(self, text):
+    tokens, start = [], 0
+    while start < len(text):
+        best = self._convert_token_to_id(text[start])
+        for end in range(start + 2, min(start + 3, len(text) + 1)):
+            if text[start:end] in TOKENS:
+                found = TOKENS.index(text[start:end])
+                if found > best:
+                    best = found
+        tokens.append(TOKENS[best])
+        start += 1 if best == 1 else len(TOKENS[best])
+    return tokens
+"""
+PAIRS_OF_BASES = [first + second for first in "ACGT" for second in "ACGT"]
+
+
+@pytest.mark.parametrize(
+    ("more_tokens", "is_a_doubt"),
+    [
+        pytest.param([], False, id="each token follows its prefixes"),
+        pytest.param(["NNNNN", "NNNN"], True, id="one does not", marks=slow),
+    ],
+)
+def test_the_vocabulary_decides_a_comparison_of_a_token_with_its_prefix(compared, more_tokens, is_a_doubt):
+    files = dna_files(TAKES_THE_HIGHEST_ID, module=with_tokens(*PAIRS_OF_BASES, *more_tokens))
+    unreached = compared(files, files).unreached
+    assert [each.changes_ids for each in unreached if each.code == "found > best"] == [is_a_doubt]
+
+
+GIVES_UP_ON_A_WORD = f"""
+_bytes = dict.fromkeys(bytes([byte]) for byte in range(256))
+
+def _tokenize(self, text):
+    is_bad = False
+    for byte in text.encode(errors="ignore"):
+        if bytes([byte]) not in self._bytes:
+            is_bad = True
+    if {NEVER}:
+        text = ""
+    return ["N"] if is_bad else list(text)
+"""
+
+
+def test_a_way_out_for_a_byte_that_is_no_token_leaves_no_doubt(compared):
+    result = compared(dna_files(GIVES_UP_ON_A_WORD), dna_files())
+    assert "is_bad" in [each.code for each in result.unreached]
+    assert [each.code for each in result.unreached if each.changes_ids] == [NEVER]
+
+
+def padding(statement):
+    head = "def _pad(self, encoded, max_length=None, padding_strategy=None, **options):"
+    return f"{head}\n    {statement}\n    return super()._pad(encoded, max_length, padding_strategy, **options)"
+
+
+def test_one_text_is_padded_to_the_longest_too(compared):
+    """transformers gives `_pad` that strategy for no batch."""
+    body = padding("if padding_strategy.value == 'longest': encoded['input_ids'].append(7)")
+    result = compared(dna_files(body), dna_files())
+    assert [each.kind for each in result.differences if each.changes_input][:1] == ["ids.padded"]
+    assert result.doubts() == []
+
+
+def test_asking_an_encoding_for_a_field_leaves_no_doubt(compared):
+    result = compared(dna_files(padding("if 'position_ids' in encoded: encoded['position_ids'] = []")), dna_files())
+    assert [each.changes_ids for each in result.unreached if "position_ids" in each.code] == [False]
+
+
+@pytest.mark.parametrize(
+    "body",
+    tiers(
+        slow={
+            "in a table that is made of the text": rule(
+                "if 'position_ids' in dict.fromkeys([hex(len(text))]): text = ''"
+            ),
+            "that only some texts have": padding("if 'rare' in encoded: encoded['input_ids'] = []"),
+        }
+    ),
+)
+def test_asking_for_another_key_leaves_a_doubt(compared, body):
+    assert len(compared(dna_files(body), dna_files()).doubts()) == 1
 
 
 @pytest.mark.parametrize(

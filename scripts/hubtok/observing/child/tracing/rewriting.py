@@ -45,6 +45,12 @@ class Site:
     """Whether it was seen to look at other values for other inputs of one call."""
     can_find: bool = False
     """Whether it has looked for something in a table that was not empty."""
+    sees_only_encodings: bool = True
+    """Whether the right side of its comparison has always been what a call returns: a mapping with input_ids."""
+    compared_integers: set[tuple[int, int]] | None = field(default_factory=set)
+    """Each left and right side that its comparison has had; None once either was no integer."""
+    waits_for_a_missing_byte: bool = False
+    """Whether it had its missing outcome once a byte was taken out of a table that has them all."""
     seeks_word: bool = False
     """Whether it has looked for more than a single character."""
     tests_length: bool = False

@@ -15,15 +15,18 @@ from typing import Any
 from ..calls import CALLS
 from ..calls.call import IDS, SWITCHES, TEXT, TWO
 from ..description import describe
+from ..findings import things_held, tokens_called_special
 from ..subject import Subject
 from ..texts import NO_SUCH_TOKEN, TEXTS
 from .dependence import Dependence
+from .prefixes import Prefixes
 from .recording import Hint, Recorder, TooManySteps, Trace, rewritten_modules
 from .rewriting import Site
 from .steering import Steering
 from .verdicts import Knowledge, excuse_of, is_listed, unreached, unsteady
 
 _STEPS_OF_A_CALL = 150  # What transformers does around the tokenizer's code takes about as long as this many tests.
+_STEPS_FOR_ANY_TEXT = 100_000
 _WITNESSES = 3
 """For each outcome. The first text that takes a branch may happen to get the same ids by either way."""
 _CHANGES_FOR_A_HINT = 120
@@ -34,6 +37,7 @@ _DRAWS_IN_A_ROUND = 500
 _SPECIAL_TOKENS_TRIED = 20
 _QUICK_SECONDS = 0.25
 _LONGEST_TEXT = 260_000
+_BYTES = frozenset(bytes([byte]) for byte in range(256))
 
 
 def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **material: Any) -> dict[str, Any]:
@@ -41,31 +45,38 @@ def explore(subject: Subject, texts: list[str], steps: int, seconds: float, **ma
     recorder = Recorder()
     with rewritten_modules(recorder, str(subject.folder)):
         tok = subject.load().raw
-        vocab = describe(tok)["vocab"]
+        description = describe(tok)
+        vocab = description["vocab"]
         tokens = {number: token for token, number in vocab.items()}
         with suppress(Exception):
             tok.decode(tok(texts[0])["input_ids"])  # It may read its tables only when it first needs them.
         held = Steering(tokens, **material).words_held_by(tok)
         held = [word for word in held if str(subject.folder) not in word]
+        called_special = tokens_called_special(tok)
         steering = Steering(tokens, **{**material, "words": material["words"] + held})
-        search = _Search(tok, recorder, steering, steps, time.monotonic() + seconds)
+        prefixes = Prefixes(vocab, description["special"])
+        search = _Search(tok, recorder, steering, prefixes, steps, time.monotonic() + seconds)
         search.start([*texts, *held], tokens)
         search.go_on()
         unsteady_site = search.unsteady_site()
+        search.try_without_a_byte()
     knowledge = search.knowledge()
     branches = [unreached(site, knowledge) for site in recorder.sites if is_listed(site)]
     if unsteady_site is not None:
         branches.append(unsteady(unsteady_site))
-    return {"words": held, "witnesses": search.witnesses, "unreached": branches}
+    return {"words": held, "witnesses": search.witnesses, "unreached": branches, "called_special": called_special}
 
 
 class _Search:
-    def __init__(self, tok: Any, recorder: Recorder, steering: Steering, steps: int, deadline: float) -> None:
+    def __init__(
+        self, tok: Any, recorder: Recorder, steering: Steering, prefixes: Prefixes, steps: int, deadline: float
+    ) -> None:
         self.witnesses: dict[str, list[Any]] = {}
         """For each call, the inputs that were among the first to make something happen."""
         self._tok = tok
         self._recorder = recorder
         self._steering = steering
+        self._prefixes = prefixes
         self._steps_left = steps
         self._most_for_a_call = steps // 20
         self._deadline = deadline
@@ -137,7 +148,7 @@ class _Search:
         self._has_only_known_tokens = bool(found) and found.issubset(tokens)
 
     def knowledge(self) -> Knowledge:
-        return Knowledge(Dependence(self._recorder.functions), self._has_only_known_tokens)
+        return Knowledge(Dependence(self._recorder.functions), self._has_only_known_tokens, self._prefixes)
 
     def go_on(self) -> None:
         """Follow the hints, and draw texts while a branch is left that could change ids or decoded text."""
@@ -164,6 +175,19 @@ class _Search:
             if numbers:
                 return self._recorder.sites[min(numbers)]
         return None
+
+    def try_without_a_byte(self) -> None:
+        """A longest match often has a way out for text that no token fits. With all 256 bytes, there is none."""
+        tables = [each for each in things_held(self._tok) if isinstance(each, dict) and each.keys() >= _BYTES]
+        for table in tables:
+            trace = self._recorder.trace = Trace("tokens", most_steps=_STEPS_FOR_ANY_TEXT)
+            entry = table.pop(b"a")
+            with suppress(Exception, TooManySteps, SystemExit):
+                self._tok.tokenize("a")
+            table[b"a"] = entry
+            for number, outcome in trace.events:
+                site = self._recorder.sites[number]
+                site.waits_for_a_missing_byte |= outcome is site.missing
 
     def _visitors_of_open_sites(self) -> list[tuple[str, str]]:
         knowledge = self.knowledge()
@@ -260,7 +284,7 @@ class _Search:
 
     def _traced(self, name: str, action: Callable[[], Any], size: int) -> tuple[Any, Trace | None]:
         """There is no trace of a call that exits or goes on and on, since no probe must do that."""
-        trace = self._recorder.trace = Trace(name, most_steps=100_000 + 20 * size)
+        trace = self._recorder.trace = Trace(name, most_steps=_STEPS_FOR_ANY_TEXT + 20 * size)
         answer = None
         try:
             with suppress(Exception):

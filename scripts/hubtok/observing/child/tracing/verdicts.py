@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 
 from ..faults import shorten
 from .dependence import Dependence, ancestors, is_type_test, outermost_function
+from .prefixes import Prefixes
 from .rewriting import ATTEMPT, BLOCK, QUOTIENT, REMAINDER, REPLACEMENT, SEARCH, TEST, Site, swallows_errors
 
 _WAYS_TO_SKIP = ("continue", "return", "return None", "return []", "return ''")
+# Whether a call returns these is up to its arguments. Only a long text has others, such as overflowing_tokens.
+_FIELDS_ON_REQUEST = ("input_ids", "attention_mask", "token_type_ids", "position_ids", "special_tokens_mask")
 _NEVER = {
     BLOCK: "was never entered",
     ATTEMPT: "always raised",
@@ -28,6 +31,7 @@ class Knowledge(NamedTuple):
     dependence: Dependence
     has_only_known_tokens: bool
     """Whether `tokenize` gave only tokens of the vocabulary, even for text in other scripts."""
+    prefixes: Prefixes
 
 
 def unreached(site: Site, knowledge: Knowledge) -> dict[str, Any]:
@@ -70,6 +74,8 @@ def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
         return "that depends on an argument's type, and not on the text"
     if not site.varies and not any(map(knowledge.dependence.depends, _deciding_code(site))):
         return "that depends on a setting or an argument, and not on the text"
+    if _asks_for_a_field(site):
+        return "that depends on which fields a call returns, and not on the text"
     if _is_membership_test(site) and not site.can_find:
         return "that table is empty"
     if site.kind == SEARCH and not site.seeks_word:
@@ -80,6 +86,10 @@ def excuse_of(site: Site, knowledge: Knowledge) -> str | None:
         return "that is for text that cannot be encoded, and not even a lone surrogate was"
     if knowledge.has_only_known_tokens and _is_about_one_token(site, knowledge.dependence):
         return "no token of the vocabulary gets there, and no text gave another token"
+    if site.waits_for_a_missing_byte:
+        return "that is for a byte that is no token, and every byte is one"
+    if knowledge.prefixes.decide(site):
+        return "that compares a token's id with its prefix's, and the whole vocabulary has those in one order"
     if _is_failed_lookup(site) and _UNKNOWN_TOKEN.search(" ".join(map(ast.unparse, way[:1]))):
         return "that is for a token outside the vocabulary, and no text gave one"
     return None
@@ -97,6 +107,14 @@ def is_listed(site: Site) -> bool:
 
 def _is_membership_test(site: Site) -> bool:
     return isinstance(site.node, ast.Compare) and isinstance(site.node.ops[0], (ast.In, ast.NotIn))
+
+
+def _asks_for_a_field(site: Site) -> bool:
+    """As `"attention_mask" in encoded_inputs` does in `_pad`."""
+    if not (_is_membership_test(site) and site.sees_only_encodings):
+        return False
+    key = site.node.left
+    return isinstance(key, ast.Constant) and key.value in _FIELDS_ON_REQUEST
 
 
 def _is_about_one_token(site: Site, dependence: Dependence) -> bool:
