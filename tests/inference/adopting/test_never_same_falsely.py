@@ -206,3 +206,12 @@ def test_a_fast_class_that_wraps_an_empty_second_text(tmp_path):
     result = adopted(tmp_path, module=FAST_MODULE, files=files, config={"unk_token": "<unk>"})
     tok = loaded(result, "words")
     assert (tok("A", "")["input_ids"], tok("A", "C")["input_ids"]) == ([0, 3, 2], [3, 4])
+
+
+@pytest.mark.slow
+def test_an_ordinary_token_that_no_text_gives_keeps_the_code(tmp_path):
+    result = adopted(tmp_path, module=with_tokens("GATC"))
+    assert loaded(result, "python").encode("GATC") == [5, 3, 6, 4, 2]
+    (other, *_) = result.passed_over
+    assert (other.family, other.allow) == ("alphabet", ["unreached"])
+    assert other.reasons == ["No text was encoded to 1 of its ordinary tokens, such as 'GATC'."]

@@ -126,7 +126,9 @@ def _subword_ids(tokenizer: Description) -> set[int]:
     model = tokenizer.side.target.tree.loose_table(BACKEND).get("model")
     if not isinstance(model, dict):
         return set()
-    if model.get("type") == "Unigram" or model.get("continuing_subword_prefix") or model.get("end_of_word_suffix"):
+    prefix = model.get("continuing_subword_prefix")  # An alphabet's file names one too, but has no token with it.
+    has_continuations = prefix and any(token.startswith(prefix) and token != prefix for token in tokenizer.vocab)
+    if model.get("type") == "Unigram" or has_continuations or model.get("end_of_word_suffix"):
         return set(tokenizer.tokens)
     merges = model.get("merges") or ()
     merged = {"".join(merge.split(" ") if isinstance(merge, str) else merge) for merge in merges}
