@@ -36,7 +36,7 @@ def conclude(judge: Judge, choice: Choice, result: Adoption) -> dict[str, bytes]
     result.problems += taken.problems
     code = taken.draft.table("code")
     result.code = code.get("file")
-    result.kept = [*code.get("keep", ()), *code.get("keep_arguments", ())]
+    result.kept = list(dict.fromkeys([*code.get("keep", ()), *code.get("keep_arguments", ())]))
     if not taken.is_acceptable:
         result.notes += choice.notes
     if taken.has_code:
