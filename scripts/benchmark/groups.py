@@ -108,6 +108,8 @@ def _least_in_turns(contenders: Sequence[Callable[[], dict[str, Any]]]) -> list[
 
 
 def _least(answers: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    for answer in answers[1:]:  # Or the least digest could hide a run with wrong ids.
+        _require_same_ids("a later run", answers[0], answer)
     return {key: numpy.min([answer[key] for answer in answers], axis=0).tolist() for key in answers[0]}
 
 

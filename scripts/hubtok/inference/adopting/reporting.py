@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from hubtok.inference.adopting.trials import Examiner
 from hubtok.observing.comparing.differences import Diff, Difference
 from hubtok.observing.comparing.kinds import DECODED_TEXT
+from hubtok.observing.comparing.wording import NO_EXAMPLE
 
 _OTHER_ROUTES = {"ids.encode": "encode", "ids.tokenize": "tokenize", "ids.batch": "a batch", "ids.words": "split words"}
 
@@ -55,5 +56,5 @@ def without_scratch_folder(problem: str) -> str:
 
 def _reason(difference: Difference) -> str:
     if difference.count == 0:
-        return f"{difference.id}: {difference.summary}. No such text was found, but one may exist."
+        return f"{difference.id}: {difference.summary}. {NO_EXAMPLE}"
     return f"{difference.id}: {difference.example} is {difference.old} in the original, and would be {difference.new}"

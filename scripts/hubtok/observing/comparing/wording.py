@@ -15,6 +15,7 @@ _WHERE: dict[Scope | None, str] = {
     "own": "This happens on ordinary input.",
     "foreign": "This was seen only with characters that the vocabulary lacks.",
 }
+NO_EXAMPLE = "No such text was found, but one may exist."
 _UNFIT_TYPE_IDS = "old-raises.ids.types"  # Its error is often hubtok's own, for a list of the wrong length.
 _KINDS_OF_A_SETTING = ("default.", "special.changed", "special.added", "special.named")
 _KINDS_OF_A_VALUE = ("vocab.", "special.status", *_KINDS_OF_A_SETTING)
@@ -84,7 +85,7 @@ def _difference_in_words(difference: Difference) -> str:
     if difference.kind.startswith(_KINDS_OF_A_VALUE):
         return _headline(difference)
     if difference.count == 0:
-        return f"{_as_sentence(difference.summary)} No such text was found, but one may exist."
+        return f"{_as_sentence(difference.summary)} {NO_EXAMPLE}"
     example, old, new = difference.typical or (difference.example, difference.old, difference.new)
     if difference.kind == _UNFIT_TYPE_IDS:
         return f"{_headline(difference)} For example, {_call(example)} now gives {_code(new)}."
